@@ -13,7 +13,7 @@ USER 10001
 ENV HOPMAP_DATA_DIR=/data
 
 # The install is read-only to this user, so numba caches the kernels in the home directory.
-RUN python -c "from hopmap.warmup import load_kernels; load_kernels()"
+RUN python -c "from hopmap_worker.warmup import load_kernels; load_kernels()"
 
 VOLUME /data
 EXPOSE 8000

@@ -16,7 +16,7 @@ lint: $(VENV)/.installed-test
 	$(BIN)/mypy
 
 openapi: $(VENV)/.installed
-	$(BIN)/python -m service.openapi > openapi.yaml
+	$(BIN)/python -m hopmap_service.openapi > openapi.yaml
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from service.examples import EXAMPLES
+from hopmap_service.examples import EXAMPLES
 
 DATA = Path(__file__).parent / "data"
 ZIP_CODES = 10_000

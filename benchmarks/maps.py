@@ -17,7 +17,7 @@ import hopmap
 from benchmarks import cases, peers, published
 from benchmarks.cases import Case
 from benchmarks.measure import print_table
-from service.examples import EXAMPLES
+from hopmap_service.examples import EXAMPLES
 
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "zipcodes.png"
 

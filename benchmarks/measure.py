@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import psutil
 
 import hopmap
-from hopmap.warmup import load_kernels
+from hopmap_worker.warmup import load_kernels
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

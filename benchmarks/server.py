@@ -136,7 +136,9 @@ class Worker(Program):
         def is_warm() -> bool:
             if "warm-up failed" in self.log:
                 raise RuntimeError(self.log)
-            return 0 < len(self.descendants("worker.slot")) <= self.log.count("kernels loaded")
+            return (
+                0 < len(self.descendants("hopmap_worker.slot")) <= self.log.count("kernels loaded")
+            )
 
         wait_for(is_warm, 900)
 

@@ -18,8 +18,8 @@ import hopmap
 from benchmarks import cases, published, service
 from benchmarks.measure import peak_gb, print_table, profile, seconds
 from benchmarks.server import HOPMAP, Server
-from hopmap.search import nearest
-from hopmap.warmup import load_kernels
+from hopmap.graph.search import nearest
+from hopmap_worker.warmup import load_kernels
 
 STAGES = ["reading", "graph", "directed", "dimension", "density", "embedding", "eigenmap"]
 
@@ -159,7 +159,11 @@ def interfaces(folder: Path) -> None:
 def startup(folder: Path) -> None:
     """Seconds to start."""
     run = partial(subprocess.run, check=True, capture_output=True)
-    warm_up = [sys.executable, "-c", "from hopmap.warmup import load_kernels; load_kernels()"]
+    warm_up = [
+        sys.executable,
+        "-c",
+        "from hopmap_worker.warmup import load_kernels; load_kernels()",
+    ]
     empty_cache = ["env", f"NUMBA_CACHE_DIR={folder / 'kernels'}"]
     path = graph_file(folder, sample(cases.clusters, 2000, 2))
     rows = [

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from hopmap.dataset import Dataset
-from hopmap.graph import with_data
-from hopmap.inspection import Plan, inspect
+from hopmap.graph.inspection import Plan, inspect
+from hopmap.graph.linking import Linked, link
+from hopmap.graph.points import grey_images
+from hopmap.graph.structure import with_data
 from hopmap.limits import Limits
-from hopmap.linking import Linked, link
 from hopmap.options import Options
 from hopmap.pipeline import Findings, run_stages, workload
-from hopmap.points import grey_images
 from hopmap.progress import Stages
 from hopmap.reading import read
+from hopmap.reading.dataset import Dataset
 from hopmap.result import Result
 from hopmap.summary import (
     InputSummary,

@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from hopmap.arrangement import aligned
 from hopmap.density import estimate_density, estimate_radius
-from hopmap.diagnosis import diagnose
 from hopmap.dimension import estimate_dimension
 from hopmap.direction import recover_direction
-from hopmap.eigenmap import eigenmap
+from hopmap.eigenmap.stage import eigenmap
 from hopmap.embedding import embed
-from hopmap.graph import Graph
-from hopmap.inspection import Plan
-from hopmap.linking import Linked
+from hopmap.graph.diagnosis import diagnose
+from hopmap.graph.inspection import Plan
+from hopmap.graph.linking import Linked
+from hopmap.graph.structure import Graph
 from hopmap.options import Options
 from hopmap.progress import Progress, Stages, portion
+from hopmap.solvers.arrangement import aligned
 from hopmap.summary import (
     Caveat,
     DensitySummary,

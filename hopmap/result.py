@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from hopmap.export import edge_table
 from hopmap.options import Options
+from hopmap.output.tables import edge_table
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
-from hopmap.graph import build_graph
+from hopmap.graph.structure import build_graph
 
 
 def gaussian(n, d, seed=0):

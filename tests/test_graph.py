@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from hopmap.graph import INWARD, OUTWARD, build_graph, entry_rows, keep_best
+from hopmap.graph.structure import INWARD, OUTWARD, build_graph, entry_rows, keep_best
 
 
 @st.composite

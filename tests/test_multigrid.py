@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import block_diag, csr_array, diags_array
 
-from hopmap.multigrid import Multigrid
+from hopmap.solvers.multigrid import Multigrid
 from tests.samples import gaussian, knn_matrix, undirected
 
 

@@ -7,7 +7,7 @@ from PIL import Image
 from scipy import ndimage
 
 import hopmap
-from hopmap import plot
+from hopmap.output import plot
 from tests.samples import uniform
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from hopmap.graph.search import nearest
+from hopmap.graph.search.cells import search_cells
 from hopmap.progress import unreported
-from hopmap.search import nearest
-from hopmap.search.cells import search_cells
 from tests.samples import gaussian, knn
 
 

@@ -4,7 +4,7 @@ import sys
 SCRIPT = """
 import sys
 from numba.core.dispatcher import Dispatcher
-from hopmap.warmup import load_kernels
+from hopmap_worker.warmup import load_kernels
 
 load_kernels()
 for name, module in list(sys.modules.items()):

@@ -1,4 +1,4 @@
-"""Fit the three filters of `hopmap.density.bands`: python -m training.density
+"""Fit the three filters of `hopmap.solvers.bands`: python -m training.density
 
 Some graphs lose their direction and have it recovered, so run this after `training.direction`.
 """
@@ -9,14 +9,14 @@ from typing import get_args
 import numpy as np
 from numpy.random import Generator
 
-from hopmap.density.balance import balance_bands
-from hopmap.density.bands import Bands, Filter, filter_path, list_lengths
 from hopmap.density.distance import distance_bands, measured_radius
 from hopmap.direction import recover_direction
-from hopmap.graph import Graph, build_graph, with_data
-from hopmap.network import Network
+from hopmap.graph.search import nearest
+from hopmap.graph.structure import Graph, build_graph, with_data
+from hopmap.models.mlp import MLP
 from hopmap.progress import unreported
-from hopmap.search import nearest
+from hopmap.solvers.bands import Bands, Filter, list_lengths
+from hopmap.solvers.bradley_terry import balance_bands
 from training.clouds import log_uniform, messy_cloud
 from training.densities import Sample, known_density
 from training.network import fit_network
@@ -63,7 +63,7 @@ def examples(number: int) -> dict[Filter, Example]:
     return found
 
 
-def fit(name: Filter, graphs: list[Example]) -> Network:
+def fit(name: Filter, graphs: list[Example]) -> MLP:
     """Minimise the mean over graphs of the log of the mean absolute error."""
     rng = np.random.default_rng(0)
     terms = np.vstack([example.terms for example in graphs])
@@ -133,4 +133,4 @@ def _pick(rng: Generator, bands: Bands, target: np.ndarray, among: int) -> Examp
 if __name__ == "__main__":
     simulated = [examples(number) for number in range(GRAPHS)]
     for name in get_args(Filter):
-        fit(name, [found[name] for found in simulated if name in found]).save(filter_path(name))
+        fit(name, [found[name] for found in simulated if name in found]).save(f"density_{name}")

@@ -9,9 +9,9 @@ from scipy.linalg import block_diag
 
 from hopmap.dimension.distance import RANGE_MODEL, distance_statistics
 from hopmap.dimension.overlap import DIRECTED_MODEL, UNDIRECTED_MODEL, is_informative
-from hopmap.dimension.statistics import graph_statistics
-from hopmap.graph import build_graph
-from hopmap.network import Network
+from hopmap.graph.statistics import graph_statistics
+from hopmap.graph.structure import build_graph
+from hopmap.models.mlp import MLP
 from training.clouds import clean_cloud, log_uniform, random_dimension
 from training.network import fit_network
 from training.simulation import list_matrix, search, simulate, simulate_regular
@@ -71,7 +71,7 @@ def distance_examples() -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
                 yield seed, statistics, np.log([d, d]) - statistics[0]
 
 
-def fit_overlap(seeds: np.ndarray, inputs: np.ndarray, targets: np.ndarray) -> Network:
+def fit_overlap(seeds: np.ndarray, inputs: np.ndarray, targets: np.ndarray) -> MLP:
     """The mean of one network for each fold, and the range of their errors on unseen clouds."""
     members, errors = [], np.empty_like(targets)
     for fold in range(FOLDS):
@@ -88,7 +88,7 @@ def fit_overlap(seeds: np.ndarray, inputs: np.ndarray, targets: np.ndarray) -> N
     return joined
 
 
-def fit_range(seeds: np.ndarray, inputs: np.ndarray, errors: np.ndarray) -> Network:
+def fit_range(seeds: np.ndarray, inputs: np.ndarray, errors: np.ndarray) -> MLP:
     """Percentiles of the errors, stretched until they hold `COVERAGE` of those kept aside."""
     aside = seeds % 7 == 0
     network = fit_percentiles(
@@ -109,7 +109,7 @@ def fit_percentiles(
     width: int,
     decay: float,
     seed: int,
-) -> Network:
+) -> MLP:
     def pinball_gradient(outputs: np.ndarray, batch: np.ndarray) -> np.ndarray:
         return ((outputs > targets[batch]) - np.array(levels)) / len(batch)
 
@@ -120,7 +120,7 @@ def fit_percentiles(
     )
 
 
-def side_by_side(networks: list[Network]) -> Network:
+def side_by_side(networks: list[MLP]) -> MLP:
     """One network that gives the outputs of all these, which are equally deep."""
     first, *others = zip(*(network.layers for network in networks), strict=True)
     layers = [np.hstack(first)]
@@ -128,7 +128,7 @@ def side_by_side(networks: list[Network]) -> Network:
         weights = block_diag(*(part[:-1] for part in parts))
         layers.append(np.vstack([weights, np.hstack([part[-1] for part in parts])]))
     bounds = np.array([network.bounds for network in networks])
-    return Network(layers, np.array([bounds[:, 0].min(axis=0), bounds[:, 1].max(axis=0)]))
+    return MLP(layers, np.array([bounds[:, 0].min(axis=0), bounds[:, 1].max(axis=0)]))
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from numba import njit
 from hopmap.direction import messages
 from hopmap.direction.learned import ROUND_MODELS, Beliefs, first_beliefs, next_beliefs
 from hopmap.direction.messages import CHANNELS, HALF, ONE, Edges
-from hopmap.graph import Graph, entry_rows
-from hopmap.network import Network
+from hopmap.graph.structure import Graph, entry_rows
+from hopmap.models.mlp import MLP
 from training.clouds import log_uniform
 from training.network import Optimizer, backpropagate, random_network
 from training.simulation import simulate
@@ -23,7 +23,7 @@ FIRST_SEED = 1_000_000
 class Round:
     """One round over a whole graph at once, which keeps what the backward pass needs."""
 
-    network: Network
+    network: MLP
     before: Beliefs
     edges: Edges
     activations: list[np.ndarray] = field(default_factory=list)
@@ -56,7 +56,7 @@ def example(number: int) -> tuple[Graph, np.ndarray]:
 
 
 def loss_gradients(
-    networks: list[Network], graph: Graph, truth: np.ndarray
+    networks: list[MLP], graph: Graph, truth: np.ndarray
 ) -> tuple[float, list[np.ndarray]]:
     """The cross-entropy of the last round, and a gradient for each layer of each network.
 
@@ -145,7 +145,7 @@ def _scatter_inputs(
                 by_state[np.uint32(entry), channel] += by_swapped[np.uint32(entry), channel ^ HALF]
 
 
-def fit(steps: int) -> list[Network]:
+def fit(steps: int) -> list[MLP]:
     rng = np.random.default_rng(0)
     networks = [random_network(rng, [messages.INPUTS, HIDDEN, 2 * CHANNELS]) for _ in ROUND_MODELS]
     layers = [layer for network in networks for layer in network.layers]

@@ -1,4 +1,4 @@
-"""Fit a `Network` by gradient descent."""
+"""Fit a `MLP` by gradient descent."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hopmap.network import Network
+from hopmap.models.mlp import MLP
 
 
 def fit_network(
@@ -18,7 +18,7 @@ def fit_network(
     rate: float = 3e-3,
     decay: float = 0.01,
     seed: int = 0,
-) -> Network:
+) -> MLP:
     """Take one step for each batch, which is an index into the rows of `inputs`.
 
     `loss_gradient(outputs, batch)` is the loss's derivative by each output of those rows.
@@ -35,21 +35,21 @@ def fit_network(
     first = network.layers[0]
     first[:-1] /= spread[:, None]
     first[-1] -= mean @ first[:-1]
-    return Network(network.layers, np.array([inputs.min(axis=0), inputs.max(axis=0)], np.float32))
+    return MLP(network.layers, np.array([inputs.min(axis=0), inputs.max(axis=0)], np.float32))
 
 
-def random_network(rng: np.random.Generator, widths: Sequence[int]) -> Network:
+def random_network(rng: np.random.Generator, widths: Sequence[int]) -> MLP:
     """A start whose outputs are small."""
     layers = [
         np.r_[rng.normal(0, np.sqrt(2 / before), (before, after)), np.zeros((1, after))]
         for before, after in pairwise(widths)
     ]
     layers[-1] *= 0.2
-    return Network([layer.astype(np.float32) for layer in layers])
+    return MLP([layer.astype(np.float32) for layer in layers])
 
 
 def backpropagate(
-    network: Network, activations: list[np.ndarray], gradient: np.ndarray
+    network: MLP, activations: list[np.ndarray], gradient: np.ndarray
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """From the gradient at the outputs, that of each layer and that at the inputs."""
     gradient = gradient.astype(np.float32, copy=False)

@@ -11,7 +11,7 @@ from joblib import Memory
 from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
-from hopmap.graph import Graph, build_graph, entry_rows
+from hopmap.graph.structure import Graph, build_graph, entry_rows
 from training.clouds import clean_cloud, log_uniform, messy_cloud, random_dimension, regular_cloud
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopmap.density.balance import balance_bands
-from hopmap.density.bands import Bands, list_lengths, load_filter
 from hopmap.density.distance import distance_bands, measured_radius, whole_dimension
 from hopmap.density.path import path_log_density
-from hopmap.graph import Graph
+from hopmap.graph.structure import Graph
 from hopmap.progress import Progress, portion, unreported
+from hopmap.solvers.bands import Bands, list_lengths, load_filter
+from hopmap.solvers.bradley_terry import balance_bands
 from hopmap.summary import DensitySummary
 
 # Keeps the squares of radii finite in float32, however far an estimate drifts along a chain.

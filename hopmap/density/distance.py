@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import digamma, gammaln
 
-from hopmap.density.bands import Bands, list_lengths, split_into_bands
-from hopmap.graph import Graph, with_data
+from hopmap.graph.search import nearest
+from hopmap.graph.structure import Graph, with_data
 from hopmap.progress import Progress
-from hopmap.search import nearest
+from hopmap.solvers.bands import Bands, list_lengths, split_into_bands
 
 # An arc that encloses less than e⁻⁸ of its ball joins near copies, and counts as that long.
 _DEEPEST = 8.0

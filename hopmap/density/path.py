@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from scipy.special import betainc
 
-from hopmap.graph import Graph
+from hopmap.graph.structure import Graph
 
 
 def path_log_density(graph: Graph, dimension: float) -> np.ndarray:

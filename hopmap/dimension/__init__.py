@@ -3,7 +3,7 @@
 from hopmap.dimension.distance import distance_dimension
 from hopmap.dimension.doubling import doubling_dimension
 from hopmap.dimension.overlap import overlap_dimension
-from hopmap.graph import Graph
+from hopmap.graph.structure import Graph
 from hopmap.summary import DimensionSummary
 
 _ESTIMATORS = {

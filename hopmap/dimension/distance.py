@@ -1,17 +1,15 @@
 """The dimension from the distances to each vertex's neighbours."""
 
-from pathlib import Path
-
 import numpy as np
 from numba import njit, prange
 
 from hopmap.dimension.overlap import overlap_dimension
 from hopmap.dimension.ranges import with_range
-from hopmap.graph import Graph
-from hopmap.network import load_network
+from hopmap.graph.structure import Graph
+from hopmap.models.mlp import load_model
 from hopmap.summary import DimensionSummary
 
-RANGE_MODEL = Path(__file__).with_name("distance_range.npz")
+RANGE_MODEL = "dimension_distance_range"
 
 _TIE = 1e-5
 """Distances whose ratio is this close to 1 differ only by rounding."""
@@ -29,7 +27,7 @@ def distance_dimension(graph: Graph) -> DimensionSummary:
     statistics = distance_statistics(graph)
     if statistics is None:
         return overlap_dimension(graph)
-    return with_range("distance", statistics[0], load_network(RANGE_MODEL)(statistics))
+    return with_range("distance", statistics[0], load_model(RANGE_MODEL)(statistics))
 
 
 def distance_statistics(graph: Graph) -> np.ndarray | None:

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from hopmap.graph import Graph
+from hopmap.graph.structure import Graph
 from hopmap.summary import DimensionSummary
 
 

@@ -1,15 +1,13 @@
 """The dimension from who links to whom, and nothing else."""
 
-from pathlib import Path
-
 from hopmap.dimension.ranges import with_range
-from hopmap.dimension.statistics import graph_statistics
-from hopmap.graph import Graph
-from hopmap.network import load_network
+from hopmap.graph.statistics import graph_statistics
+from hopmap.graph.structure import Graph
+from hopmap.models.mlp import load_model
 from hopmap.summary import DimensionSummary
 
-DIRECTED_MODEL = Path(__file__).with_name("overlap_directed.npz")
-UNDIRECTED_MODEL = Path(__file__).with_name("overlap_undirected.npz")
+DIRECTED_MODEL = "dimension_overlap_directed"
+UNDIRECTED_MODEL = "dimension_overlap_undirected"
 
 
 def overlap_dimension(graph: Graph) -> DimensionSummary:
@@ -22,7 +20,7 @@ def overlap_dimension(graph: Graph) -> DimensionSummary:
     if not is_informative(graph):
         reason = "In each component every vertex lists all others; lower k or add points."
         return DimensionSummary(method="overlap", reason=reason)
-    network = load_network(DIRECTED_MODEL if graph.directed else UNDIRECTED_MODEL)
+    network = load_model(DIRECTED_MODEL if graph.directed else UNDIRECTED_MODEL)
     outputs = network(graph_statistics(graph))
     return with_range("overlap", outputs[0], outputs[1:])
 

@@ -8,7 +8,7 @@ from hopmap.dimension import estimate_dimension
 from hopmap.direction.learned import learned_probability
 from hopmap.direction.lists import best_lists, nearest_probability
 from hopmap.direction.ordinal import ordinal_probability
-from hopmap.graph import Graph
+from hopmap.graph.structure import Graph
 from hopmap.options import DirectionMethod
 from hopmap.progress import Progress, portion, unreported
 from hopmap.summary import DirectedSummary

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import ceil
-from pathlib import Path
 
 import numba
 import numpy as np
@@ -12,11 +11,11 @@ import numpy as np
 from hopmap.direction import messages
 from hopmap.direction.lists import balanced_probability
 from hopmap.direction.messages import Edges
-from hopmap.graph import Graph
-from hopmap.network import load_network
+from hopmap.graph.structure import Graph
+from hopmap.models.mlp import load_model
 from hopmap.progress import Progress, portion, unreported
 
-ROUND_MODELS = [Path(__file__).parent / "rounds" / f"{number}.npz" for number in range(1, 9)]
+ROUND_MODELS = [f"direction_round_{number}" for number in range(1, 9)]
 
 Update = Callable[[np.ndarray], np.ndarray]
 """From the inputs of some edges, the changes to their states."""
@@ -44,7 +43,7 @@ def learned_probability(graph: Graph, progress: Progress = unreported) -> np.nda
     beliefs = first_beliefs(graph, edges)
     for done, path in enumerate(ROUND_MODELS):
         report = portion(progress, done / len(ROUND_MODELS), (done + 1) / len(ROUND_MODELS))
-        beliefs = next_beliefs(edges, beliefs, load_network(path), progress=report)
+        beliefs = next_beliefs(edges, beliefs, load_model(path), progress=report)
     return beliefs.probability
 
 

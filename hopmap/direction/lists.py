@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit, prange
 from scipy.sparse import csgraph
 
-from hopmap.graph import Graph, entry_rows, keep_best, with_data
+from hopmap.graph.structure import Graph, entry_rows, keep_best, with_data
 
 
 def best_lists(graph: Graph, scores: np.ndarray) -> tuple[Graph, np.ndarray]:

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numba import njit, prange
 
-from hopmap.graph import Graph, entry_rows
+from hopmap.graph.structure import Graph, entry_rows
 
 CHANNELS = 16
 HALF = CHANNELS // 2

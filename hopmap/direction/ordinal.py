@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from hopmap.density import estimate_radius
 from hopmap.direction.lists import balanced_probability, best_lists, kth_distance
-from hopmap.embedding.mds import landmark_mds
-from hopmap.embedding.ordinal import Balls, fit_balls
-from hopmap.graph import Graph, entry_rows
-from hopmap.network import load_network
+from hopmap.graph.structure import Graph, entry_rows
+from hopmap.models.mlp import load_model
 from hopmap.progress import Progress, portion, unreported
+from hopmap.solvers.balls import Balls, fit_balls
+from hopmap.solvers.mds import landmark_mds
 
-JUDGE_MODEL = Path(__file__).with_name("judge.npz")
+JUDGE_MODEL = "direction_stacking"
 
 _MAX_COLUMNS = 8
 _ROOMY_ROUNDS = ((0.1, 12), (0.04, 12))
@@ -96,7 +95,7 @@ def ordinal_probability(
     )
     if case is None:
         return None
-    judge = load_network(JUDGE_MODEL)
+    judge = load_model(JUDGE_MODEL)
     blocks = np.array_split(np.arange(len(learned)), len(learned) // _BLOCK + 1)
     log_odds = np.concatenate([judge(case.inputs(entries))[:, 0] for entries in blocks])
     return balanced_probability(graph.arcs.indptr, log_odds, graph.k)

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hopmap.arrangement import aligned, apart, side_by_side, upright
-from hopmap.embedding.mds import landmark_mds
-from hopmap.embedding.ordinal import fit_balls
 from hopmap.embedding.projection import project
 from hopmap.embedding.recall import neighbor_recall
 from hopmap.embedding.tsne import tsne
-from hopmap.graph import Graph
+from hopmap.graph.structure import Graph
 from hopmap.options import EmbeddingMethod
 from hopmap.progress import Progress, portion, unreported
+from hopmap.solvers.arrangement import aligned, apart, side_by_side, upright
+from hopmap.solvers.balls import fit_balls
+from hopmap.solvers.mds import landmark_mds
 from hopmap.summary import EmbeddingSummary
 
 _EXACT_RECALL = 0.9999

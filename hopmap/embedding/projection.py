@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse.linalg import svds
 
-from hopmap.arrangement import with_fixed_signs
+from hopmap.solvers.arrangement import with_fixed_signs
 
 _SAMPLE_ENTRIES = 2**21
 

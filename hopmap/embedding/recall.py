@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hopmap.graph import Graph
-from hopmap.search import nearest
+from hopmap.graph.search import nearest
+from hopmap.graph.structure import Graph
 
 _SAMPLE = 20_000
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numba import njit, prange
 
-from hopmap.embedding.pairs import contested_pairs, separation, soft_hinge
-from hopmap.graph import INWARD, OUTWARD, Graph
+from hopmap.graph.structure import INWARD, OUTWARD, Graph
 from hopmap.progress import Progress
+from hopmap.solvers.pairs import contested_pairs, separation, soft_hinge
 
 _ROUNDS = 3
 _STEPS_PER_ROUND = 10

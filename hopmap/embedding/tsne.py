@@ -3,11 +3,11 @@
 import numpy as np
 from numba import njit, prange
 
-from hopmap.arrangement import side_by_side
 from hopmap.embedding.repulsion import Repulsion, spatial_order
 from hopmap.embedding.sharpening import sharpen
-from hopmap.graph import MUTUAL, Graph, renumbered
+from hopmap.graph.structure import MUTUAL, Graph, renumbered
 from hopmap.progress import Progress, portion, unreported
+from hopmap.solvers.arrangement import side_by_side
 
 _STEPS = 200
 _MOMENTUM = 0.8

@@ -10,12 +10,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from hopmap.dataset import Dataset
 from hopmap.errors import InvalidInput
 from hopmap.limits import Limits
 from hopmap.options import Kind, Options
 from hopmap.reading.companions import read_ids, read_labels
 from hopmap.reading.context import Content, Reading, counted, shown
+from hopmap.reading.dataset import Dataset
 from hopmap.reading.formats.files import read_file
 from hopmap.reading.formats.values import read_value
 from hopmap.reading.kinds import interpret

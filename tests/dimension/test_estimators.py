@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 
 import hopmap
 from hopmap.dimension import estimate_dimension
-from hopmap.graph import build_graph
+from hopmap.graph.structure import build_graph
 from tests.samples import gaussian, knn, knn_matrix, undirected, uniform
 
 

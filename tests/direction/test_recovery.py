@@ -7,7 +7,7 @@ from scipy.sparse import block_diag, csgraph, csr_array
 
 import hopmap
 from hopmap.direction import recover_direction
-from hopmap.graph import build_graph, entry_rows, with_data
+from hopmap.graph.structure import build_graph, entry_rows, with_data
 from tests.samples import gaussian, knn_matrix, undirected, uniform
 
 METHODS = ["shared", "learned", "ordinal", "auto"]

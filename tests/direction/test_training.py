@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hopmap.direction.messages import CHANNELS, INPUTS
-from hopmap.graph import build_graph, entry_rows
+from hopmap.graph.structure import build_graph, entry_rows
 from tests.samples import gaussian, knn_matrix, undirected
 from training.direction import loss_gradients
 from training.network import random_network

@@ -8,12 +8,12 @@ from scipy.optimize import rosen, rosen_der
 from scipy.sparse.csgraph import dijkstra
 
 from hopmap.embedding import ordinal
-from hopmap.embedding.descent import minimize
-from hopmap.embedding.pairs import contested_pairs
-from hopmap.embedding.paths import shortest_paths
 from hopmap.embedding.repulsion import Repulsion
-from hopmap.graph import with_data
+from hopmap.graph.structure import with_data
 from hopmap.progress import unreported
+from hopmap.solvers.lbfgs import minimize
+from hopmap.solvers.pairs import contested_pairs
+from hopmap.solvers.paths import shortest_paths
 from tests.samples import gaussian, knn_graph, uniform
 
 

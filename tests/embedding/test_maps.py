@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 
 import hopmap
 from benchmarks.cases import real, zipcode_places
-from service.examples import EXAMPLES
+from hopmap_service.examples import EXAMPLES
 from tests.samples import boxes_overlap, gaussian, knn, knn_matrix, sphere, swiss_roll, uniform
 
 METHODS = ["auto", "mds", "ordinal", "tsne"]

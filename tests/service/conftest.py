@@ -1,8 +1,8 @@
 import pytest
 
-from service.app import create_app
+from hopmap_service.app import create_app
+from hopmap_worker.settings import Settings
 from tests.samples import gaussian, knn
-from worker.settings import Settings
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from scipy.io import mmread
 import hopmap
 from benchmarks.server import HOPMAP, is_alive
 from hopmap.options import Options
-from service.cli import main
+from hopmap_service.cli import main
 from tests.samples import gaussian, knn, knn_matrix
 
 POINTS = gaussian(150, 2)

@@ -8,11 +8,11 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from hopmap import export
+from hopmap.output import tables
 
 
 def csv_rows(table):
-    return list(csv.reader(io.StringIO(b"".join(export.to_csv(table)).decode(), newline="")))
+    return list(csv.reader(io.StringIO(b"".join(tables.to_csv(table)).decode(), newline="")))
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "-", "-1\n=2"])
@@ -28,11 +28,11 @@ def test_csv_leaves_numbers_and_other_text_alone():
     assert csv_rows(table)[1:] == [[cell, "-1.5"] for cell in cells[:5]] + [["NA", ""]]
 
 
-@pytest.mark.parametrize("rows", [0, 1, 4 * export.BATCH_ROWS + 1])
+@pytest.mark.parametrize("rows", [0, 1, 4 * tables.BATCH_ROWS + 1])
 def test_pieces_join_into_one_file(rows):
     columns = {"id": [f"v{i}" for i in range(rows)], "value": (np.arange(rows) + 0.5).tolist()}
     table = pa.table(columns, pa.schema({"id": pa.string(), "value": pa.float64()}))
-    files = {name: b"".join(write(table)) for name, write in export.WRITERS.items()}
+    files = {name: b"".join(write(table)) for name, write in tables.WRITERS.items()}
     assert json.loads(files["json"]) == columns
     assert pl.read_csv(files["csv"]).to_dict(as_series=False) == columns
     assert pl.read_parquet(files["parquet"]).to_dict(as_series=False) == columns
@@ -41,4 +41,4 @@ def test_pieces_join_into_one_file(rows):
 def test_json_is_strict_for_any_label():
     table = pa.table({"x": [float("nan"), float("inf")], "day": [datetime.date(2020, 1, 2), None]})
     expected = b'{"x":[null,null],"day":["2020-01-02",null]}'
-    assert b"".join(export.to_json_columns(table)) == expected
+    assert b"".join(tables.to_json_columns(table)) == expected

@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import hopmap
 from benchmarks.server import wait_for
-from service import waiting
+from hopmap_service import waiting
 from tests.samples import gaussian, knn, knn_matrix
 
 POINTS = gaussian(150, 2)
@@ -146,9 +146,12 @@ def test_the_api_process_never_loads_numba(server):
     job = server.run(points=POINTS)
     for path in job["links"].values():
         assert server.http.get(path).ok
-    for process in [*server.descendants("service.api"), *server.descendants("worker.slot")]:
+    for process in [
+        *server.descendants("hopmap_service.api"),
+        *server.descendants("hopmap_worker.slot"),
+    ]:
         assert not any("numba" in region.path for region in process.memory_maps())
-    runner = server.descendants("worker.runner")[0]
+    runner = server.descendants("hopmap_worker.runner")[0]
     assert any("numba" in region.path for region in runner.memory_maps())
 
 

@@ -35,7 +35,7 @@ def jobs(server):
 
 
 def test_the_file_is_current(api):
-    remedy = "run: python -m service.openapi > openapi.yaml"
+    remedy = "run: python -m hopmap_service.openapi > openapi.yaml"
     assert api().get("/openapi.yaml").text == DOCUMENT.read_text(encoding="utf-8"), remedy
 
 

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 import hopmap
-from service.examples import EXAMPLES
-from service.viewer import columns
+from hopmap_service.examples import EXAMPLES
+from hopmap_service.viewer import columns
 
 
 @pytest.fixture

@@ -4,13 +4,13 @@ from datetime import timedelta
 
 import pytest
 
-from worker import files
-from worker.attempt import claim
-from worker.broker import GENERAL_QUEUE
-from worker.intake import sweep_staging
-from worker.reconciler import Reconciler
-from worker.records import Outcome, Status, now
-from worker.store import OPEN, new_job_id
+from hopmap_worker import files
+from hopmap_worker.attempt import claim
+from hopmap_worker.broker import GENERAL_QUEUE
+from hopmap_worker.intake import sweep_staging
+from hopmap_worker.reconciler import Reconciler
+from hopmap_worker.records import Outcome, Status, now
+from hopmap_worker.store import OPEN, new_job_id
 
 CANCELLED = Outcome(status=Status.CANCELLED)
 

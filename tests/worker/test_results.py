@@ -3,8 +3,8 @@ import pytest
 
 import hopmap
 from hopmap.summary import Summary
+from hopmap_worker.results import StoredResult, save_result
 from tests.samples import gaussian, knn, knn_matrix, undirected
-from worker.results import StoredResult, save_result
 
 
 def stored(result, folder):

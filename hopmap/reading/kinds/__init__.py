@@ -3,10 +3,10 @@
 import pyarrow as pa
 from scipy import sparse
 
-from hopmap.dataset import Dataset
 from hopmap.errors import InvalidInput
 from hopmap.options import Kind
 from hopmap.reading.context import Content, Reading
+from hopmap.reading.dataset import Dataset
 from hopmap.reading.kinds import adjacency, edges, neighbors, points
 from hopmap.reading.kinds.recognition import kind_of_array, kind_of_table
 from hopmap.reading.table import Table

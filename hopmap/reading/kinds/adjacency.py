@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from hopmap.dataset import Dataset
 from hopmap.errors import InvalidInput
 from hopmap.reading.column import Column
 from hopmap.reading.context import Reading, at_row, listed
+from hopmap.reading.dataset import Dataset
 from hopmap.reading.ids import row_ids
 from hopmap.reading.kinds.points import check_finite
 from hopmap.reading.labels import as_labels

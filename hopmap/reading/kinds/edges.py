@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.dataset import Dataset
 from hopmap.errors import InvalidInput
 from hopmap.reading.column import MISSING, Column, counts_up
 from hopmap.reading.context import Reading
+from hopmap.reading.dataset import Dataset
 from hopmap.reading.encoding import encode, encode_anew
 from hopmap.reading.ids import as_ids
 from hopmap.reading.kinds.distances import find_distances

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.dataset import Dataset
 from hopmap.errors import InvalidInput
 from hopmap.reading.column import MISSING
 from hopmap.reading.context import Reading, at_row, counted, listed
+from hopmap.reading.dataset import Dataset
 from hopmap.reading.encoding import encode
 from hopmap.reading.ids import row_ids
 from hopmap.reading.kinds.distances import find_distances, no_distances

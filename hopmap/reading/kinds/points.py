@@ -3,10 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
-from hopmap.dataset import Dataset
 from hopmap.errors import InvalidInput
 from hopmap.reading.column import Column
 from hopmap.reading.context import Reading, at_row, counted, listed
+from hopmap.reading.dataset import Dataset
 from hopmap.reading.ids import find_id_column, row_ids
 from hopmap.reading.labels import as_labels
 from hopmap.reading.table import Table

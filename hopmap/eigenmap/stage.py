@@ -1,0 +1,124 @@
+"""The Laplacian eigenmap (Belkin and Niyogi, 2003)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse import csr_array
+
+from hopmap.errors import NotConverged
+from hopmap.graph.structure import Graph, diagonal_block, with_data
+from hopmap.options import Laplacian
+from hopmap.progress import Progress, portion, unreported
+from hopmap.solvers.arrangement import side_by_side, with_fixed_signs
+from hopmap.solvers.multigrid import Multigrid
+
+_DENSE_SIZE = 300
+_TOLERANCE = 2e-5
+_MAX_STEPS = 3000
+
+
+@dataclass(frozen=True)
+class Eigenmap:
+    coordinates: np.ndarray
+    eigenvalues: list[float]
+    """Those of the largest component."""
+
+
+def eigenmap(
+    graph: Graph,
+    *,
+    n_components: int,
+    laplacian: Laplacian,
+    seed: int,
+    progress: Progress = unreported,
+) -> Eigenmap:
+    """The lowest non-constant solutions of Lf = λBf in each component, with fᵀBf = 1.
+
+    L = D − W, W is the 0/1 union graph, and B is D if `normalized`, else the identity.
+    The smaller components are then shrunk and set beside the largest. One with too few vertices
+    for all the columns has zeros in the rest. Time: O(edges · n_components) a step.
+    """
+    rng = np.random.default_rng(seed)
+    weights = with_data(graph.union, np.ones(graph.union.nnz, np.float32))
+    coordinates = np.zeros((graph.n, n_components))
+    for part, size in zip(graph.components(), graph.sizes, strict=True):
+        if size == 1:
+            break
+        block = diagonal_block(weights, part)
+        mass = np.diff(block.indptr).astype(float) if laplacian == "normalized" else np.ones(size)
+        count = min(n_components, size - 1)
+        if size <= max(_DENSE_SIZE, 12 * count):
+            values, vectors = _solve_densely(block, mass, count)
+        else:
+            report = portion(progress, part.start / graph.n, part.stop / graph.n)
+            values, vectors = _solve_iteratively(Multigrid(block), mass, count, rng, report)
+        if part.start == 0:
+            eigenvalues, spread = values.tolist(), vectors.std() / size**0.5
+        coordinates[part, :count] = with_fixed_signs(vectors) * (spread * size**0.5 / vectors.std())
+        progress(part.stop / graph.n)
+    return Eigenmap(side_by_side(graph, coordinates), eigenvalues)
+
+
+def _solve_densely(
+    weights: csr_array, mass: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    matrix = -weights.toarray().astype(float)
+    np.fill_diagonal(matrix, np.diff(weights.indptr))
+    scale = mass[:, None] ** -0.5
+    values, vectors = eigh(scale * matrix * scale.T, subset_by_index=(1, count), check_finite=False)
+    return values, scale * vectors
+
+
+def _solve_iteratively(
+    laplacian: Multigrid, mass: np.ndarray, count: int, rng: np.random.Generator, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """LOBPCG (Knyazev, 2001) on z = √B f, with a multigrid cycle T ≈ L⁻¹ as preconditioner.
+
+    A random start has a share of every eigenvector, so that none is skipped. A vector has
+    converged when its residual r has rᵀTr ≤ tolerance² · λ, which, unlike ‖r‖, is as strict for
+    the tiny eigenvalues of a long line or a narrow bridge as for any other.
+    """
+    # Spare vectors keep an eigenvalue just above the wanted ones from slowing them down.
+    width = count + max(2, count // 4)
+    root = np.sqrt(mass)
+    constant = root / np.linalg.norm(root)
+    # Rows hold the current vectors, their preconditioned residuals, and the last steps.
+    basis, image = np.zeros((2, 3 * width, len(mass)))
+    current, corrections, steps = (slice(i * width, (i + 1) * width) for i in range(3))
+    residual = rng.standard_normal((width, len(mass)))
+    residual -= np.outer(residual @ constant, constant)
+    values, worst = np.zeros(width), np.inf
+    for _ in range(_MAX_STEPS):
+        correction = laplacian.cycle((residual * root).T)
+        correction -= mass @ correction / mass.sum()
+        np.multiply(correction.T, root, out=basis[corrections])
+        if values.any():
+            energy = np.einsum("ij,ij->i", residual[:count], basis[corrections][:count])
+            worst = min(worst, error := np.sqrt(np.abs(energy / values[:count]).max()))
+            if error <= _TOLERANCE:
+                return values[:count], (basis[:count] / root).T
+            progress(max(0, np.log(worst) / np.log(_TOLERANCE)))
+        np.divide((laplacian @ correction).T, root, out=image[corrections])
+        values, mixture = _rayleigh_ritz(basis @ basis.T, basis @ image.T, width)
+        for rows in (basis, image):
+            rows[steps] = mixture[width:].T @ rows[width:]
+            np.add(mixture[current].T @ rows[current], rows[steps], out=rows[current])
+        residual = image[current] - values[:, None] * basis[current]
+    raise NotConverged(
+        f"the eigenmap had not converged after {_MAX_STEPS} steps; leave it out of compute, or "
+        "try the other laplacian"
+    )
+
+
+def _rayleigh_ritz(
+    gram: np.ndarray, energy: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest solutions of energy·c = λ·gram·c, where gram may be singular."""
+    lengths = np.sqrt(gram.diagonal())
+    scale = 1 / np.where(lengths > 0, lengths, np.inf)[:, None]
+    sizes, axes = np.linalg.eigh(scale * gram * scale.T)
+    independent = sizes > 1e-11
+    whitening = scale * axes[:, independent] / np.sqrt(sizes[independent])
+    values, vectors = np.linalg.eigh(whitening.T @ (energy + energy.T) @ whitening / 2)
+    return values[:count], whitening @ vectors[:, :count]

@@ -1,0 +1,1 @@
+"""The graph: its structure, how it is built from points, and what kind of graph it is."""

@@ -1,0 +1,76 @@
+"""From a checked input to the graph that the stages work on, and back to the caller's rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hopmap.graph.inspection import Plan
+from hopmap.graph.points import great_circle
+from hopmap.graph.search import nearest
+from hopmap.graph.structure import Graph, build_graph, keep_best, with_data
+from hopmap.progress import Progress, portion
+from hopmap.summary import SearchSummary
+
+
+@dataclass(frozen=True, kw_only=True)
+class Linked:
+    graph: Graph
+    links: csr_array
+    """All that is known of who is near whom, in the input's order, with distances where known."""
+    order: np.ndarray
+    """The row of `links` that each vertex of `graph` came from."""
+    vertex: np.ndarray
+    """The vertex of each input row. Equal points share one."""
+    search: SearchSummary | None
+
+    def arcs_by_row(self, graph: Graph) -> csr_array:
+        """The arcs between input rows, holding their positions in `graph.arcs` as data.
+
+        An arc to equal points goes to the first of them.
+        """
+        n = len(self.vertex)
+        first_row = np.empty(graph.n, np.int32)
+        first_row[self.vertex[::-1]] = np.arange(n, dtype=np.int32)[::-1]
+        rows = with_data(graph.arcs, np.arange(graph.arcs.nnz, dtype=np.int32))[self.vertex]
+        arcs = csr_array((rows.data, first_row[rows.indices], rows.indptr), shape=(n, n))
+        arcs.sort_indices()
+        return arcs
+
+    def graph_at(self, k: int) -> tuple[Graph, np.ndarray]:
+        """The kNN graph at another k, and its number for each vertex of `graph`."""
+        graph, order = build_graph(_nearest_links(self.links, k), k=k)
+        return graph, np.argsort(order)[self.order]
+
+
+def link(plan: Plan, progress: Progress) -> Linked:
+    """Search for the neighbours of points, or take those of a graph, and renumber the vertices."""
+    links, search, options = plan.links, None, plan.options
+    if plan.cloud is not None:
+        widest = max([plan.k, *options.sweep])
+        report = portion(progress, 0, 0.9)
+        neighbors = nearest(plan.cloud.points, widest, seed=options.seed, progress=report)
+        links, search = neighbors.links(), neighbors.summary
+        if options.metric == "haversine":
+            links.data = great_circle(links.data)
+    assert links is not None
+    graph, order = build_graph(
+        _nearest_links(links, plan.k) if plan.trims else links,
+        k=plan.k,
+        directed=plan.directed,
+        has_distances=plan.has_distances,
+    )
+    vertex = np.empty_like(order)
+    vertex[order] = np.arange(graph.n)
+    if plan.cloud is not None:
+        vertex = vertex[plan.cloud.spot]
+        graph = replace(
+            graph,
+            points=plan.cloud.points[order] if plan.has_distances else None,
+            counts=np.bincount(vertex) if len(vertex) > graph.n else None,
+        )
+    return Linked(graph=graph, links=links, order=order, vertex=vertex, search=search)
+
+
+def _nearest_links(links: csr_array, k: int) -> csr_array:
+    return keep_best(links, -links.data, k)[0]

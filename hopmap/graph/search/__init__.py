@@ -1,0 +1,52 @@
+"""The nearest neighbours of points: exact where that is quick, else of measured recall."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hopmap.graph.search.tree import search_tree
+from hopmap.progress import Progress, unreported
+from hopmap.summary import SearchSummary
+
+# With more columns than this, a kd-tree visits most of its leaves.
+_TREE_COLUMNS = 7
+# Multiply-adds that take a few seconds.
+_QUICK_SCAN = 4e11
+
+
+@dataclass(frozen=True)
+class Neighbors:
+    indices: np.ndarray
+    """(n, k) rows of each point's neighbours, nearest first, itself left out."""
+    distances: np.ndarray
+    summary: SearchSummary
+
+    def links(self) -> csr_array:
+        """The kNN graph, with distances as data."""
+        n, k = self.indices.shape
+        indptr = np.arange(0, n * k + 1, k, dtype=np.int32)
+        return csr_array((self.distances.ravel(), self.indices.ravel(), indptr), shape=(n, n))
+
+
+def nearest(
+    points: np.ndarray,
+    k: int,
+    *,
+    rows: np.ndarray | None = None,
+    seed: int = 0,
+    progress: Progress = unreported,
+) -> Neighbors:
+    """The k nearest others, by Euclidean distance, of each point or of those in `rows`."""
+    n, columns = points.shape
+    exact = SearchSummary(exact=True, recall=1.0)
+    if columns <= _TREE_COLUMNS or n * n * columns < 1e7:
+        return Neighbors(*search_tree(points, k, rows=rows, progress=progress), exact)
+    # faiss takes a while to import, and most jobs never need it.
+    from hopmap.graph.search import cells, scan
+
+    # Ranking a pair costs about as much as 48 more columns.
+    if rows is not None or n * n * (columns + 48) <= _QUICK_SCAN:
+        return Neighbors(*scan.search_all(points, k, rows=rows, progress=progress), exact)
+    indices, distances, recall = cells.search_cells(points, k, seed=seed, progress=progress)
+    return Neighbors(indices, distances, SearchSummary(exact=False, recall=recall))

@@ -1,0 +1,71 @@
+"""Exact search by comparing all pairs: a float32 shortlist, then float64 distances."""
+
+import faiss
+import numpy as np
+from numba import njit, prange
+
+from hopmap.graph.search.tree import search_tree
+from hopmap.progress import Progress, unreported
+
+SPARE = 4
+"""Candidates beyond the k wanted, which absorb the rounding of the shortlist."""
+_BATCH = 4096
+
+
+def standardized(points: np.ndarray) -> tuple[np.ndarray, float]:
+    """`points` centred and divided by a scale, where float32 serves them best; and that scale."""
+    centered = points - points.mean(axis=0, dtype=np.float64).astype(points.dtype)
+    scale = max(centered.max(), -centered.min())
+    centered /= scale
+    return centered.astype(np.float32, copy=False), float(scale)
+
+
+def search_all(
+    points: np.ndarray, k: int, *, rows: np.ndarray | None = None, progress: Progress = unreported
+) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of, and distances to, the k nearest others of each of `rows` (default: all)."""
+    rows = np.arange(len(points)) if rows is None else rows
+    rough, scale = standardized(points)
+    width = min(k + 1 + SPARE, len(points))
+    shortlist = np.empty((len(rows), width), np.int32)
+    sq_cutoff = np.empty(len(rows))
+    for start in range(0, len(rows), _BATCH):
+        batch = slice(start, start + _BATCH)
+        sq_dist, shortlist[batch] = faiss.knn(rough[rows[batch]], rough, width)
+        sq_cutoff[batch] = sq_dist[:, -1]
+        progress(min(1, batch.stop / len(rows)))
+    indices, distances = rerank(points, rows, shortlist, k)
+    # faiss expands ‖x − y‖², so its error grows with ‖x‖². Where that could have hidden a
+    # neighbour, as in a tight cluster far from the others, the tree decides.
+    sq_radius = (distances[:, -1] / scale) ** 2
+    sq_norm = np.einsum("ij,ij->i", rough, rough)[rows]
+    error = 2e-6 * (sq_norm + sq_radius)
+    # An error that is tiny beside the radius can only have swapped neighbours that tie.
+    doubtful = np.flatnonzero((sq_radius + error > sq_cutoff) & (error > 1e-4 * sq_radius))
+    if len(doubtful) and width < len(points):
+        indices[doubtful], distances[doubtful] = search_tree(points, k, rows=rows[doubtful])
+    return indices, distances
+
+
+def rerank(
+    points: np.ndarray, rows: np.ndarray, shortlist: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The k candidates of each row that are nearest in full precision, and their distances."""
+    sq_dist = _sq_distances(points, rows, shortlist)
+    best = np.argsort(sq_dist, axis=1, kind="stable")[:, :k]
+    indices = np.take_along_axis(shortlist, best, axis=1).astype(np.int32)
+    return indices, np.sqrt(np.take_along_axis(sq_dist, best, axis=1))
+
+
+@njit(cache=True, parallel=True, fastmath={"reassoc"})
+def _sq_distances(points: np.ndarray, rows: np.ndarray, shortlist: np.ndarray) -> np.ndarray:
+    sq_dist = np.empty(shortlist.shape)
+    for query in prange(len(rows)):
+        i = rows[query]
+        for slot, j in enumerate(shortlist[query]):
+            total = 0.0
+            # Free to reassociate, this sum runs in vector registers.
+            for column in range(points.shape[1]):
+                total += (np.float64(points[i, column]) - points[j, column]) ** 2
+            sq_dist[query, slot] = np.inf if j in (i, -1) else total
+    return sq_dist

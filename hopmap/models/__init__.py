@@ -1,0 +1,1 @@
+"""Small neural networks, fitted on simulations by `python -m training`."""

@@ -1,0 +1,1 @@
+"""Numerical methods, and the fits that several stages share."""

@@ -1,0 +1,233 @@
+"""Coordinates and radii under which each vertex's ball holds its neighbours and nobody else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit, prange
+from scipy.sparse import csr_array
+
+from hopmap.graph.structure import INWARD, OUTWARD, Graph, entry_rows, with_data
+from hopmap.progress import Progress, portion, unreported
+from hopmap.solvers.arrangement import side_by_side
+from hopmap.solvers.lbfgs import minimize
+from hopmap.solvers.multigrid import Multigrid
+from hopmap.solvers.pairs import contested_pairs, separation, soft_hinge
+
+_RADIUS_PRIOR = 0.002
+_SWELLING_COST = 3.0
+_COUNT_WEIGHT = 0.3
+_SETTLED = 2e-9
+"""A gain per step and edge so small that the shape has stopped changing."""
+
+
+@dataclass(frozen=True)
+class Balls:
+    centers: np.ndarray
+    """Each component has a place of its own, but they may have grown into one another."""
+    radius: np.ndarray
+
+
+def fit_balls(
+    graph: Graph,
+    start: np.ndarray,
+    radius: np.ndarray,
+    *,
+    rounds: Sequence[tuple[float, int]] | None = None,
+    progress: Progress = unreported,
+) -> Balls:
+    """Improve the layout `start`, whose units are those of the estimated `radius`.
+
+    With t_ij = ‖y_i − y_j‖ / r_i − 1 and the soft hinge h(t) = (t + √(t² + τ²)) / 2, minimise
+
+        Σ h(t_ij) where i lists j  +  Σ h(−t_ij) where it does not
+
+    over y and log r. The second sum runs over the pairs that are linked or currently near, which
+    are found afresh in each of `rounds`: a softness τ and a number of steps.
+    Of an undirected edge we know only
+    h(min(t_ij, t_ji)), so there each ball must also hold k vertices. Known distances add
+    √((‖y_i − y_j‖ − distance)² / r_i² + τ²). Time: O(edges · columns) a step.
+    """
+    n, columns = start.shape
+    rounds = rounds or _default_rounds(graph)
+    unit = np.median(radius)
+    prior = np.log(radius / unit)
+    state = np.r_[side_by_side(graph, start / unit).ravel(), prior]
+    lengths = None if graph.distances is None else graph.union_distances / unit
+    done, total = 0, sum(steps for _, steps in rounds)
+    laplacian = None
+    for softness, steps in rounds:
+        centers, log_radius = _split(state, n)
+        laplacian = _stiffness(graph, log_radius, laplacian)
+        # The more columns, the more alike distances are, and the finer the edge must be.
+        softness *= 2 / max(columns, 2)
+        loss = _Loss(graph, contested_pairs(graph, centers)[0], lengths, prior, softness, laplacian)
+        report = portion(progress, done / total, (done + steps) / total)
+        state = minimize(
+            loss,
+            state,
+            loss.precondition,
+            steps=steps,
+            settled=_SETTLED * graph.arcs.nnz,
+            progress=report,
+        )
+        done += steps
+    centers, log_radius = _split(state, n)
+    return Balls(unit * centers, unit * np.exp(log_radius))
+
+
+@dataclass(frozen=True)
+class _Loss:
+    graph: Graph
+    pairs: csr_array
+    lengths: np.ndarray | None
+    prior: np.ndarray
+    softness: float
+    laplacian: Multigrid
+
+    def __call__(self, state: np.ndarray) -> tuple[float, np.ndarray]:
+        graph, softness = self.graph, self.softness
+        centers, log_radius = _split(state, graph.n)
+        inverse_radius = np.exp(-log_radius.clip(-200, 200))
+        union = graph.union.indptr, graph.union.indices
+        gradient = np.zeros_like(state)
+        by_center, by_radius = _split(gradient, graph.n)
+        # A weak tie to the estimated radii holds the scale, which the links leave free.
+        drift = log_radius - self.prior
+        # A ball must not swell far past it to keep one wrong arc, or what hangs on that flies off.
+        swelling = np.maximum(drift - 1, 0)
+        by_radius += graph.k * (_RADIUS_PRIOR * drift + _SWELLING_COST * swelling)
+        value = graph.k * (_RADIUS_PRIOR * drift @ drift + _SWELLING_COST * swelling @ swelling) / 2
+        pressure = np.zeros(graph.n)
+        if not graph.directed:
+            held = _soft_counts(*union, centers, inverse_radius, softness)
+            excess = held - np.minimum(graph.out_degree, graph.k)
+            pressure = _COUNT_WEIGHT / graph.k * excess
+            value += excess @ pressure / 2
+        pairs = self.pairs.indptr, self.pairs.indices, self.pairs.data, graph.directed
+        value += _hinges(
+            *pairs, centers, inverse_radius, pressure, softness, by_center, by_radius
+        ).sum()
+        if self.lengths is not None:
+            value += _stress(
+                *union, self.lengths, np.exp(-self.prior), centers, softness, by_center
+            ).sum()
+        return value, gradient
+
+    def precondition(self, gradient: np.ndarray) -> np.ndarray:
+        by_center, by_radius = _split(gradient, self.graph.n)
+        columns = by_center.shape[1]
+        step = np.r_[self.laplacian.cycle(by_center).ravel(), by_radius / (self.graph.k * columns)]
+        # The hinges bend as 1/τ. A round's first step would otherwise fling loose clusters away.
+        return self.softness * step
+
+
+def _default_rounds(graph: Graph) -> list[tuple[float, int]]:
+    # A slow swelling or bending of whole regions costs almost nothing, so it takes one long round
+    # to undo. Large graphs, whose start is better, get a shorter one.
+    patience = int(np.clip(1.2e8 / graph.arcs.nnz, 70, 400))
+    return [(0.15, 20), (0.08, 20), (0.06, patience), (0.02, 30)]
+
+
+def _split(state: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    return state[:-n].reshape(n, -1), state[-n:]
+
+
+def _stiffness(graph: Graph, log_radius: np.ndarray, like: Multigrid | None) -> Multigrid:
+    """The Laplacian that the Hessian resembles: a spring of stiffness 1/r² along each edge."""
+    spring = np.exp(-2 * log_radius.clip(-30, 30)).astype(np.float32)
+    # An edge is as stiff as the ball that it must stay within, which is the larger of the two.
+    weights = np.minimum(spring[entry_rows(graph.union)], spring[graph.union.indices])
+    return Multigrid(with_data(graph.union, weights), 1e-9 * spring, like=like)
+
+
+@njit(cache=True, parallel=True, error_model="numpy")
+def _soft_counts(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    centers: np.ndarray,
+    inverse_radius: np.ndarray,
+    softness: float,
+) -> np.ndarray:
+    counts = np.empty(len(centers))
+    for i in prange(len(centers)):
+        count = 0.0
+        for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
+            distance = separation(centers, i, np.uint32(indices[entry]))
+            count += soft_hinge(1 - distance * inverse_radius[i], softness)[1]
+        counts[i] = count
+    return counts
+
+
+@njit(cache=True, parallel=True, error_model="numpy")
+def _hinges(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    links: np.ndarray,
+    directed: bool,
+    centers: np.ndarray,
+    inverse_radius: np.ndarray,
+    pressure: np.ndarray,
+    softness: float,
+    by_center: np.ndarray,
+    by_radius: np.ndarray,
+) -> np.ndarray:
+    """Each vertex's share of the loss. Adds the gradient to `by_center` and `by_radius`."""
+    losses = np.empty(len(centers))
+    for i in prange(len(centers)):
+        loss = swelling = 0.0
+        for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
+            j = np.uint32(indices[entry])
+            distance = separation(centers, i, j)
+            t_i, t_j = distance * inverse_radius[i] - 1, distance * inverse_radius[j] - 1
+            # h(−t) = h(t) − t, so both cases follow from h(t).
+            hinge_i, slope_i, bend_i = soft_hinge(t_i, softness)
+            _, slope_j, bend_j = soft_hinge(t_j, softness)
+            if directed or not links[entry]:
+                outside_i, outside_j = (
+                    1 - (links[entry] & OUTWARD),
+                    1 - (links[entry] & INWARD) // 2,
+                )
+                loss += hinge_i - outside_i * t_i
+                slope_i, slope_j = slope_i - outside_i, slope_j - outside_j
+            else:
+                # min(t_i, t_j) = t_i − h(t_i − t_j), softened likewise.
+                lead, share_j, _ = soft_hinge(t_i - t_j, softness / 2)
+                hinge, slope, _ = soft_hinge(t_i - lead, softness)
+                loss += hinge / 2
+                slope_i = slope * (1 - share_j) - pressure[i] * bend_i
+                slope_j = slope * share_j - pressure[j] * bend_j
+            swelling -= slope_i * (t_i + 1)
+            pull = (slope_i * inverse_radius[i] + slope_j * inverse_radius[j]) / distance
+            for axis in range(centers.shape[1]):
+                by_center[i, axis] += pull * (centers[i, axis] - centers[j, axis])
+        losses[i] = loss
+        by_radius[i] += swelling
+    return losses
+
+
+@njit(cache=True, parallel=True, error_model="numpy")
+def _stress(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    lengths: np.ndarray,
+    inverse_radius: np.ndarray,
+    centers: np.ndarray,
+    softness: float,
+    by_center: np.ndarray,
+) -> np.ndarray:
+    """Each vertex's share of the misfit of known lengths. Adds the gradient to `by_center`."""
+    losses = np.empty(len(centers))
+    for i in prange(len(centers)):
+        loss = 0.0
+        for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
+            j = np.uint32(indices[entry])
+            distance, scale = separation(centers, i, j), min(inverse_radius[i], inverse_radius[j])
+            misfit = (distance - lengths[entry]) * scale
+            root = np.sqrt(misfit * misfit + softness * softness)
+            loss += root / 2
+            pull = misfit * scale / (root * distance)
+            for axis in range(centers.shape[1]):
+                by_center[i, axis] += pull * (centers[i, axis] - centers[j, axis])
+        losses[i] = loss
+    return losses

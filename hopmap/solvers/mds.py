@@ -1,0 +1,128 @@
+"""Classical scaling of shortest paths: the map of von Luxburg and Alamgir (2013), section 7."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit, prange
+from scipy.linalg import eigh
+
+from hopmap.graph.structure import Graph, diagonal_block, entry_rows, with_data
+from hopmap.progress import Progress, portion, unreported
+from hopmap.solvers.paths import shortest_paths
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Two layouts of the same shortest paths, each component around the origin."""
+
+    classical: np.ndarray
+    relaxed: np.ndarray
+    """Fitted to the paths' lengths, not their squares. It flattens curved data where `classical`
+    casts a shadow of it, and so is the better start for other methods."""
+
+
+def landmark_mds(
+    graph: Graph,
+    radius: np.ndarray,
+    *,
+    n_components: int,
+    seed: int,
+    progress: Progress = unreported,
+) -> Scaling:
+    """Lay out each component by its shortest paths from a few landmarks.
+
+    The landmarks are scaled classically and every vertex is triangulated from them
+    (de Silva and Tenenbaum, 2004). Time: O(landmarks · edges · log n).
+    """
+    rng = np.random.default_rng(seed)
+    lengths = edge_lengths(graph, radius)
+    # Paths are summed in float32, whose range the caller's units might leave.
+    unit = lengths.mean() or 1.0
+    edges = with_data(graph.union, (lengths / unit).astype(np.float32))
+    layouts = np.zeros((2, graph.n, n_components))
+    for part, size in zip(graph.components(), graph.sizes, strict=True):
+        if size == 1:
+            break
+        count = _landmark_count(size, n_components)
+        # One from each stretch of the breadth-first order spreads them more evenly than chance.
+        bounds = np.arange(count + 1) * size // count
+        chosen = rng.integers(bounds[:-1], bounds[1:])
+        report = portion(progress, part.start / graph.n, part.stop / graph.n)
+        paths = shortest_paths(diagonal_block(edges, part), chosen, portion(report, 0, 0.9))
+        layout = _triangulate(paths, chosen, n_components)
+        layouts[:, part, : layout.shape[1]] = layout, _relax(layout, paths, chosen)
+    classical, relaxed = (graph.centered(unit * layout) for layout in layouts)
+    # Vertices with the same links land on one spot, where no force could part them.
+    spacing = np.minimum.reduceat(
+        np.r_[np.where(lengths > 0, lengths, unit), unit], graph.union.indptr[:-1]
+    )
+    return Scaling(
+        classical, relaxed + 0.05 * spacing[:, None] * rng.standard_normal(relaxed.shape)
+    )
+
+
+def edge_lengths(graph: Graph, radius: np.ndarray) -> np.ndarray:
+    """The length of each entry of `graph.union`: its distance if known, else an estimate."""
+    union = graph.union
+    if graph.distances is not None:
+        return graph.union_distances
+    rows, radius = entry_rows(union), radius.astype(np.float32)
+    listed = graph.out_degree.astype(np.float32)
+    # Two balls of radius r whose centres are r·t apart share less the larger t is.
+    overlap = (graph.shared.astype(np.float32) + 1) / (
+        (listed[rows] + listed[union.indices]) / 2 + 1
+    )
+    return (radius[rows] + radius[union.indices]) / 2 * (1.05 - overlap)
+
+
+def _landmark_count(size: int, n_components: int) -> int:
+    """Up to 128. Fewer in a small component, which needs no more, and in a huge one, where each
+    costs a search that has outgrown the cache."""
+    affordable = min(128, 3 * size**0.5, max(48, 1.3e7 / size))
+    return min(size, max(2 * n_components + 16, round(affordable)))
+
+
+def _triangulate(paths: np.ndarray, chosen: np.ndarray, columns: int) -> np.ndarray:
+    block = paths[:, chosen].astype(np.float64) ** 2
+    mean = block.mean(axis=1, keepdims=True)
+    values, vectors = eigh((mean + mean.T - block - mean.mean()) / 2, check_finite=False)
+    # Paths need not be Euclidean, so there may be fewer real axes than columns.
+    real = np.flatnonzero(values > 1e-6 * values[-1])[::-1][:columns]
+    weights = vectors[:, real] / (-2 * np.sqrt(values[real]))
+    blocks = np.array_split(paths, paths.size // 2**18 + 1, axis=1)
+    return np.concatenate([(block**2 - mean).T @ weights for block in blocks]).astype(np.float32)
+
+
+def _relax(layout: np.ndarray, paths: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """Lower Σ (distance − path)² by majorisation: among the landmarks, then from each vertex."""
+    anchors, among = layout[chosen], np.ascontiguousarray(paths[:, chosen])
+    for _ in range(20):
+        anchors = _majorize(anchors, anchors, among, 1)
+    return _majorize(layout, anchors, paths, 6)
+
+
+# Reassociation lets the sums over landmarks run in vector registers.
+@njit(cache=True, parallel=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+def _majorize(layout: np.ndarray, anchors: np.ndarray, paths: np.ndarray, steps: int) -> np.ndarray:
+    (n, columns), count = layout.shape, len(anchors)
+    moved, by_axis = layout.copy(), anchors.T.copy()
+    for chunk in prange((n + 255) // 256):
+        wanted, stretch = np.empty(count, np.float32), np.empty(count, np.float32)
+        for i in range(256 * chunk, min(256 * chunk + 256, n)):
+            for mark in range(count):
+                wanted[mark] = paths[mark, i]
+            for _ in range(steps):
+                for mark in range(count):
+                    stretch[mark] = 1e-12
+                for axis in range(columns):
+                    own = moved[i, axis]
+                    for mark in range(count):
+                        stretch[mark] += (own - by_axis[axis, mark]) ** 2
+                for mark in range(count):
+                    stretch[mark] = wanted[mark] / np.sqrt(stretch[mark])
+                for axis in range(columns):
+                    own, total = moved[i, axis], np.float32(0)
+                    for mark in range(count):
+                        total += by_axis[axis, mark] + stretch[mark] * (own - by_axis[axis, mark])
+                    moved[i, axis] = total / count
+    return moved

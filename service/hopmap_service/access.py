@@ -1,0 +1,112 @@
+"""Who may call: the holder of the token or, if there is none, programs on this machine."""
+
+import hashlib
+import hmac
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, redirect, render_template, request, session
+from werkzeug import Response as BaseResponse
+
+from hopmap_service.addresses import is_loopback
+from hopmap_service.context import parts
+from hopmap_service.viewer.pages import FRAME_FILES, add_policy
+from hopmap_worker.problems import Refusal
+from hopmap_worker.settings import Settings
+
+OPEN_PATHS = ("/healthz", "/readyz", *FRAME_FILES)
+SIGN_IN_PATH = "/sign-in"
+MAX_SIGN_IN_BYTES = 2**14
+SAFETY_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    # A job's address is all it takes to read the job.
+    "Referrer-Policy": "same-origin",
+}
+
+
+def protect(app: Flask, settings: Settings) -> None:
+    app.before_request(_admit)
+    app.after_request(_add_safety_headers)
+    if settings.api_token is not None:
+        # The cookie is signed with the token, so changing the token signs everyone out.
+        app.secret_key = _digest(settings.api_token.get_secret_value())
+        app.config.update(SESSION_COOKIE_NAME="hopmap", SESSION_COOKIE_SAMESITE="Lax")
+        app.add_url_rule(SIGN_IN_PATH, view_func=_sign_in, methods=["POST"])
+
+
+def _admit() -> Response | None:
+    if request.path in OPEN_PATHS:
+        return None
+    if parts().settings.api_token is None:
+        _refuse_foreign_host()
+        _refuse_other_sites()
+        return None
+    scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "bearer" and _is_token(credentials):
+        return None
+    if request.path == SIGN_IN_PATH or session.get("signed_in"):
+        _refuse_other_sites()
+        return None
+    if request.method == "GET" and "text/html" in request.accept_mimetypes.values():
+        return _sign_in_page(request.full_path.removesuffix("?"), refused=False)
+    raise Refusal("unauthorized", "send the server's token as `Authorization: Bearer TOKEN`")
+
+
+def _refuse_foreign_host() -> None:
+    """A hostile site can point its own name at this machine, but cannot choose the Host header."""
+    if not is_loopback(urlsplit(f"//{request.host}").hostname or ""):
+        raise Refusal(
+            "forbidden",
+            f"the host {request.host!r:.60} is not this machine; "
+            "use localhost, or set HOPMAP_API_TOKEN to serve other names",
+        )
+
+
+def _refuse_other_sites() -> None:
+    """Another site may link here, but its scripts, forms and images get nothing."""
+    site, origin = request.headers.get("Sec-Fetch-Site"), request.origin
+    if site is None:
+        allowed = origin is None or origin.partition("://")[2] == request.host
+    else:
+        is_link = request.method == "GET" and request.headers.get("Sec-Fetch-Mode") == "navigate"
+        allowed = site in ("same-origin", "none") or is_link
+    if not allowed:
+        raise Refusal(
+            "forbidden", "pages of other sites may not call this service; call it from a program"
+        )
+
+
+def _sign_in() -> BaseResponse:
+    request.max_content_length = MAX_SIGN_IN_BYTES
+    destination = request.form.get("next", "/")
+    if not _is_token(request.form.get("token", "")):
+        return _sign_in_page(destination, refused=True)
+    session["signed_in"] = True
+    is_local = (
+        destination.isprintable() and destination[:1] == "/" and destination[1:2] not in "/\\"
+    )
+    return redirect(destination if is_local else "/", 303)
+
+
+def _sign_in_page(destination: str, *, refused: bool) -> Response:
+    page = render_template("sign-in.html", destination=destination, refused=refused)
+    return add_policy(Response(page, 401, {"WWW-Authenticate": "Bearer"}))
+
+
+def _is_token(candidate: str) -> bool:
+    token = parts().settings.api_token
+    # Comparing digests hides the token's length too.
+    return token is not None and hmac.compare_digest(
+        _digest(candidate), _digest(token.get_secret_value())
+    )
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.strip().encode()).digest()
+
+
+def _add_safety_headers(response: Response) -> Response:
+    response.headers.update(SAFETY_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response

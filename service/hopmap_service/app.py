@@ -1,0 +1,44 @@
+"""The Flask application. It never imports numba and never analyses."""
+
+from flask_openapi import OpenAPI
+
+from hopmap_service import downloads, jobs, openapi, operations, viewer
+from hopmap_service.access import protect
+from hopmap_service.context import Parts
+from hopmap_service.metrics import Metrics
+from hopmap_service.replies import handle_error, refuse_parameters
+from hopmap_service.waiting import WaitingRoom
+from hopmap_worker.broker import Broker
+from hopmap_worker.intake import Intake
+from hopmap_worker.settings import Settings
+from hopmap_worker.store import Store
+
+
+def create_app(settings: Settings) -> OpenAPI:
+    store, broker = Store(settings.data_dir), Broker(settings)
+    store.prepare()
+    app = create_routes()
+    intake = Intake(settings, store, broker)
+    app.extensions["hopmap"] = Parts(settings, store, broker, intake, WaitingRoom())
+    app.extensions["metrics"] = Metrics(store)
+    protect(app, settings)
+    return app
+
+
+def create_routes() -> OpenAPI:
+    """The application with nothing behind it, which is enough to describe it."""
+    app = OpenAPI(
+        __name__,
+        static_folder=None,
+        validation_error_callback=refuse_parameters,
+        **openapi.APP_ARGUMENTS,
+    )
+    app.url_map.strict_slashes = False
+    # A vertex's id may hold any number of slashes in a row.
+    app.url_map.merge_slashes = False
+    app.url_map.converters["any_text"] = downloads.AnyText
+    for module in (jobs, downloads, viewer, operations):
+        app.register_api(module.blueprint)
+    openapi.add_docs(app)
+    app.register_error_handler(Exception, handle_error)
+    return app

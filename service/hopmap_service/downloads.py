@@ -1,0 +1,135 @@
+"""What a job found: tables, which stream, single vertices and the plot."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from flask import Response
+from flask_openapi import APIBlueprint
+from werkzeug.routing import BaseConverter
+
+from hopmap.output import tables
+from hopmap_service.context import stored_result
+from hopmap_service.replies import content, problems
+from hopmap_service.schemas import EdgeColumns, JobPath, JobResult, Vertex, VertexPath
+from hopmap_worker.problems import Refusal
+from hopmap_worker.results import StoredResult
+
+blueprint = APIBlueprint(
+    "results",
+    __name__,
+    url_prefix="/v1/jobs/<id>",
+    abp_tags=[{"name": "results"}],
+    abp_responses=problems("not_found", "not_computed", "not_finished", "cancelled")
+    | problems("invalid_input", "limit_exceeded", "not_converged", "time_limit", "memory_limit"),
+)
+
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "parquet": "application/vnd.apache.parquet",
+    "mtx": "text/plain",
+    "json": "application/json",
+}
+
+
+class AnyText(BaseConverter):
+    """Matches the rest of a path, whatever it holds: slashes, line breaks or nothing."""
+
+    regex = "(?s:.*)"
+    part_isolating = False
+
+
+def _file(extension: str) -> dict[Any, Any]:
+    return {200: content(MEDIA_TYPES[extension], "The table")}
+
+
+@blueprint.get("/result", responses={200: JobResult})
+def get_result(path: JobPath) -> Response:
+    """Get the summary and the vertex table as JSON"""
+    result = stored_result(path.id)
+    head = f'{{"summary":{result.summary.model_dump_json()},"vertices":'.encode()
+    body = chain([head], tables.to_json_columns(result.vertices), [b"}\n"])
+    return Response(body, mimetype="application/json")
+
+
+@blueprint.get("/vertices.csv", responses=_file("csv"))
+def get_vertices_csv(path: JobPath) -> Response:
+    """Download the vertex table as CSV
+    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
+    return _download("vertices", "csv", tables.to_csv(stored_result(path.id).vertices))
+
+
+@blueprint.get("/vertices.parquet", responses=_file("parquet"))
+def get_vertices_parquet(path: JobPath) -> Response:
+    """Download the vertex table as Parquet"""
+    return _download("vertices", "parquet", tables.to_parquet(stored_result(path.id).vertices))
+
+
+@blueprint.get("/vertices/<any_text:vertex>", responses={200: Vertex})
+def get_vertex(path: VertexPath) -> Response:
+    """Get one vertex, whom it lists and who lists it"""
+    result = stored_result(path.id)
+    row = result.row_of(path.vertex)
+    if row is None:
+        raise Refusal("not_found", f"no vertex has the id {path.vertex!r:.60}; see vertices.csv")
+    return vertex_reply(result, row)
+
+
+def vertex_reply(result: StoredResult, row: int) -> Response:
+    body = {
+        "row": row,
+        "vertex": result.vertices.slice(row, 1).to_pylist()[0],
+        "lists": result.lists(row).to_pylist(),
+        "listed_by": result.listed_by(row).to_pylist(),
+    }
+    return Response(tables.json_bytes(body) + b"\n", mimetype="application/json")
+
+
+@blueprint.get("/edges.csv", responses=_file("csv"))
+def get_edges_csv(path: JobPath) -> Response:
+    """Download the directed graph as CSV"""
+    return _download("edges", "csv", tables.to_csv(_directed(path).edges()))
+
+
+@blueprint.get("/edges.parquet", responses=_file("parquet"))
+def get_edges_parquet(path: JobPath) -> Response:
+    """Download the directed graph as Parquet"""
+    return _download("edges", "parquet", tables.to_parquet(_directed(path).edges()))
+
+
+@blueprint.get("/edges.json", responses={200: EdgeColumns})
+def get_edges_json(path: JobPath) -> Response:
+    """Download the directed graph as JSON"""
+    return _download("edges", "json", tables.to_json_columns(_directed(path).edges()))
+
+
+@blueprint.get("/edges.mtx", responses=_file("mtx"))
+def get_edges_mtx(path: JobPath) -> Response:
+    """Download the directed graph in Matrix Market format
+    Rows and columns count from 1, in the order of the vertex table.
+    """
+    result = _directed(path)
+    return _download("edges", "mtx", tables.to_matrix_market(result.edges(), len(result.vertices)))
+
+
+@blueprint.get("/plot.png", responses={200: content("image/png", "The picture")})
+def get_plot(path: JobPath) -> Response:
+    """Get a picture of the embedding, coloured by density"""
+    if (plot := stored_result(path.id).plot) is None:
+        raise Refusal("not_computed", "the job has no map; submit it with embedding in compute")
+    return Response(plot, mimetype="image/png")
+
+
+def _directed(path: JobPath) -> StoredResult:
+    result = stored_result(path.id)
+    if "directed" not in result.options.compute:
+        raise Refusal("not_computed", "the job has no edges; submit it with directed in compute")
+    return result
+
+
+def _download(name: str, extension: str, pieces: Iterator[bytes]) -> Response:
+    disposition = f'attachment; filename="{name}.{extension}"'
+    return Response(
+        pieces, mimetype=MEDIA_TYPES[extension], headers={"Content-Disposition": disposition}
+    )

@@ -1,0 +1,100 @@
+"""`hopmap serve` and `hopmap worker`: the parent process, which keeps the others running."""
+
+import os
+import socket
+import time
+from pathlib import Path
+
+import click
+
+from hopmap.errors import HopmapError
+from hopmap.options import Options
+from hopmap_service.addresses import is_loopback, web_address
+from hopmap_service.environment import from_environment
+from hopmap_service.examples import EXAMPLES
+from hopmap_service.report import summary_lines
+from hopmap_worker.broker import Broker
+from hopmap_worker.intake import Intake
+from hopmap_worker.logs import configure_logging
+from hopmap_worker.processes import Child, in_background, supervise
+from hopmap_worker.reconciler import Reconciler
+from hopmap_worker.settings import Settings
+from hopmap_worker.slot import slots
+from hopmap_worker.store import Store
+
+# Hundreds of threads must fit under a cap on the address space, and none of them computes.
+API_ENVIRONMENT = {
+    "MALLOC_ARENA_MAX": "2",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+def serve(host: str, port: int, data_dir: Path | None, workers: int, demo: bool) -> None:
+    settings = _load_settings(data_dir)
+    if settings.api_token is None and not is_loopback(host):
+        raise HopmapError(
+            f"--host {host} would open the service to other machines; set HOPMAP_API_TOKEN to a "
+            "long random secret, or leave the host at 127.0.0.1"
+        )
+    store, broker = _open_store(settings), Broker(settings)
+    # Opened here, so that a taken port is reported at once and a restarting API refuses nobody.
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise HopmapError(f"{error.strerror}; choose another --host or --port") from None
+    # Or the body of a reply waits 40 ms for the client to acknowledge its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    address = web_address(host, listener.getsockname()[1])
+    click.echo(f"hopmap is at {address} (API docs: {address}/docs), with its data in {store.root}")
+    in_background(Reconciler(settings, store, broker).run_forever)
+    if demo:
+        in_background(lambda: _run_demo(Intake(settings, store, broker), address))
+    api = Child(
+        "hopmap_service.api", [str(listener.fileno())], API_ENVIRONMENT, [listener.fileno()]
+    )
+    supervise([api, *slots(settings, workers)])
+
+
+def work(data_dir: Path | None, workers: int) -> None:
+    settings = _load_settings(data_dir)
+    click.echo(f"hopmap is taking jobs from {_open_store(settings).root}")
+    supervise(slots(settings, workers))
+
+
+def _load_settings(data_dir: Path | None) -> Settings:
+    configure_logging()
+    # Celery would obey what was set for another program, and use that program's broker.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    # Child processes read their settings from the environment.
+    if data_dir is not None:
+        os.environ["HOPMAP_DATA_DIR"] = str(data_dir)
+    return from_environment(Settings)
+
+
+def _open_store(settings: Settings) -> Store:
+    store = Store(settings.data_dir)
+    try:
+        store.prepare()
+    except OSError as error:
+        raise HopmapError(
+            f"{store.root} cannot hold the data ({error.strerror}); give --data-dir a folder "
+            "that this user owns"
+        ) from None
+    return store
+
+
+def _run_demo(intake: Intake, address: str) -> None:
+    example = EXAMPLES["zipcodes"]
+    click.echo(f"Running the demo. {example.description}\nA first run also compiles the kernels.")
+    job_id = intake.admit_file(example.path, Options.parse(example.options))
+    while intake.store.is_open(job_id):
+        time.sleep(0.1)
+    outcome = intake.store.outcome(job_id)
+    if outcome and outcome.summary:
+        lines = summary_lines(outcome.summary)
+        click.echo("\n".join(["", *lines, "", f"See the map at {address}/view/{job_id}"]))
+    elif outcome and outcome.error:
+        click.echo(f"The demo failed: {outcome.error.detail}", err=True)

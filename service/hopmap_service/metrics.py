@@ -1,0 +1,50 @@
+"""Prometheus metrics, read from the data directory so that they cover workers on every host."""
+
+import threading
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+
+from hopmap_worker.ledger import Tail
+from hopmap_worker.presence import live_slots
+from hopmap_worker.records import Status
+from hopmap_worker.store import OPEN, Store
+
+STAGE_BUCKETS = (0.01, 0.05, 0.25, 1, 5, 15, 60, 300, 1800, 7200)
+FINAL = [status for status in Status if status.is_final]
+
+
+class Metrics:
+    def __init__(self, store: Store) -> None:
+        self._store, self._tail = store, Tail(store.ledger)
+        self._lock = threading.Lock()
+        self._registry = registry = CollectorRegistry()
+        self._queue = Gauge("hopmap_queue_length", "Jobs waiting for a slot", registry=registry)
+        self._slots = Gauge("hopmap_slots", "Job slots that are alive", registry=registry)
+        self._jobs = Gauge("hopmap_jobs", "Stored jobs", ["status"], registry=registry)
+        self._outcomes = Counter(
+            "hopmap_job_outcomes", "Jobs that have ended", ["status"], registry=registry
+        )
+        self._stages = Histogram(
+            "hopmap_stage_seconds",
+            "Time that jobs spent in each stage",
+            ["stage"],
+            buckets=STAGE_BUCKETS,
+            registry=registry,
+        )
+
+    def render(self) -> bytes:
+        store = self._store
+        with self._lock:
+            for outcome in self._tail.read():
+                self._outcomes.labels(outcome.status).inc()
+                for stage, seconds in outcome.seconds.items():
+                    self._stages.labels(stage).observe(seconds)
+            running = [store.is_running(job_id) for job_id in store.ids(OPEN)]
+            self._queue.set(running.count(False))
+            self._jobs.labels(Status.QUEUED).set(running.count(False))
+            self._jobs.labels(Status.RUNNING).set(running.count(True))
+            for status in FINAL:
+                self._jobs.labels(status).set(len(store.ids(status)))
+                self._outcomes.labels(status).inc(0)
+            self._slots.set(live_slots(store))
+            return generate_latest(self._registry)

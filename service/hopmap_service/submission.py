@@ -1,0 +1,190 @@
+"""From the body of a POST to a job. JSON input is validated here, a file by the worker."""
+
+import re
+import tempfile
+import threading
+from collections import defaultdict
+from contextlib import ExitStack, nullcontext
+from functools import partial
+from pathlib import Path, PureWindowsPath
+from typing import IO, Any, get_args
+
+import numpy as np
+from flask import request
+from pydantic_core import from_json, to_json
+from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.formparser import MultiPartParser
+
+from hopmap.errors import InvalidInput, LimitExceeded
+from hopmap.graph.inspection import inspect
+from hopmap.options import Kind, Options
+from hopmap.reading import read
+from hopmap_service.context import parts
+from hopmap_worker.problems import Refusal
+
+FILE_FIELDS = ("file", "ids", "labels")
+LIST_OPTIONS = ("compute", "sweep", "label_columns")
+JSON_DATA: dict[str, Any] = dict.fromkeys(get_args(Kind), list | dict)
+JSON_DATA |= {"ids": list, "labels": dict}
+MAX_FORM_PARTS = 100
+MAX_FIELD_BYTES = 2**20
+CHUNK_BYTES = 2**18
+STALLED_SECONDS = 60
+LARGE_JSON_BYTES = 2**20
+UPLOAD_HINT = "upload a file as a form, as with curl -F file=@PATH"
+
+# Parsed JSON is many times the size of its text, and parsing holds the interpreter lock anyway.
+_ONE_AT_A_TIME = threading.Lock()
+_JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+
+
+def submit(key: str | None) -> str:
+    """Make a job of the current request, and return its id."""
+    intake = parts().intake
+    is_form = request.mimetype == "multipart/form-data"
+    body = (
+        _Body("max_upload_bytes", "send less") if is_form else _Body("max_json_bytes", UPLOAD_HINT)
+    )
+    # A repeat under a known key adds nothing to the queue, so it is judged once it has been read.
+    if key is None:
+        intake.check_queue()
+    intake.check_disk(request.content_length or 0)
+    with intake.stage() as folder:
+        options, name = _stage_form(body, folder) if is_form else (_stage_json(body, folder), None)
+        return intake.admit(folder, options, name=name, key=key)
+
+
+class _Body:
+    """The request's stream, which refuses to be too long, cut off or stalled."""
+
+    def __init__(self, limit_name: str, remedy: str) -> None:
+        self._limit_name, self._remedy = limit_name, remedy
+        self._received = 0
+        self._check(request.content_length or 0)
+        if connection := request.environ.get("gunicorn.socket"):
+            connection.settimeout(STALLED_SECONDS)
+
+    def read(self, size: int) -> bytes:
+        cut_off = Refusal("incomplete_upload", "the body ended early or stalled; send it again")
+        try:
+            chunk = request.stream.read(size)
+        except OSError:
+            raise cut_off from None
+        if not chunk and self._received < (request.content_length or 0):
+            raise cut_off
+        self._received += len(chunk)
+        self._check(self._received)
+        return chunk
+
+    def _check(self, size: int) -> None:
+        if size > (limit := getattr(parts().settings, self._limit_name)):
+            raise Refusal(
+                "too_large",
+                f"the body has at least {size:,} bytes, past the limit of {limit:,}; "
+                f"{self._remedy}, or raise HOPMAP_{self._limit_name.upper()}",
+            )
+
+
+def _stage_form(body: Any, folder: Path) -> tuple[Options, str]:
+    """Returns the options, and the name of the file."""
+    with ExitStack() as opened:
+
+        def open_part(*_: Any, **__: Any) -> IO[bytes]:
+            return opened.enter_context(tempfile.NamedTemporaryFile(dir=folder))
+
+        parser = MultiPartParser(
+            open_part, MAX_FIELD_BYTES, buffer_size=CHUNK_BYTES, max_form_parts=MAX_FORM_PARTS
+        )
+        try:
+            boundary = request.mimetype_params.get("boundary", "").encode()
+            fields, uploads = parser.parse(body, boundary, request.content_length)
+        except RequestEntityTooLarge:
+            raise Refusal(
+                "too_large",
+                f"a form is limited to {MAX_FORM_PARTS} fields of {MAX_FIELD_BYTES:,} bytes, "
+                f"files aside; {UPLOAD_HINT}",
+            ) from None
+        except ValueError:
+            raise Refusal("bad_request", f"the form is malformed; {UPLOAD_HINT}") from None
+        for field, upload in uploads.items(multi=True):
+            part = Path(upload.stream.name)
+            # A browser sends a part with no name and no content for a file that was not chosen.
+            if not upload.filename and part.stat().st_size == 0:
+                continue
+            if field not in FILE_FIELDS or (folder / field).exists():
+                raise InvalidInput(
+                    f"the file sent as {field!r:.60} has no place; "
+                    "send one as file, and at most one each as ids and labels"
+                )
+            (folder / field).hardlink_to(part)
+    options = _form_options(list(fields.items(multi=True)))
+    if not (folder / "file").exists():
+        raise InvalidInput(f"the form has no file; {UPLOAD_HINT}")
+    return options, PureWindowsPath(uploads["file"].filename or "").name[:200]
+
+
+def _form_options(fields: list[tuple[str, str]]) -> Options:
+    given = defaultdict(list)
+    for name, value in fields:
+        # Lists are often written as in JSON.
+        if name in LIST_OPTIONS and value.startswith("[") and value.endswith("]"):
+            value = value[1:-1].replace('"', "")
+        if value:
+            given[name].append(value)
+    for name, values in given.items():
+        if name in FILE_FIELDS:
+            raise InvalidInput(
+                f"{name}={values[0]!r:.60} is text, not a file; with curl, write -F {name}=@PATH"
+            )
+        if name not in LIST_OPTIONS and len(values) > 1:
+            raise InvalidInput(f"{name!r:.60} was sent {len(values)} times; send it once")
+    return Options.parse({name: ",".join(values) for name, values in given.items()})
+
+
+def _stage_json(body: _Body, folder: Path) -> Options:
+    text = b"".join(iter(partial(body.read, CHUNK_BYTES), b""))
+    with _ONE_AT_A_TIME if len(text) > LARGE_JSON_BYTES else nullcontext():
+        return _stage_values(_parse_json(text), folder)
+
+
+def _stage_values(values: dict[str, Any], folder: Path) -> Options:
+    data = {name: value for name in JSON_DATA if (value := values.pop(name, None)) is not None}
+    options = Options.parse(values)
+    for name, value in data.items():
+        # The library would take a string for the path of a file on the server.
+        if not isinstance(value, JSON_DATA[name]):
+            shape = "an object of columns" if name == "labels" else "an array"
+            raise InvalidInput(f"{name}={value!r:.60} is not valid: give {shape}, or {UPLOAD_HINT}")
+    settings = parts().settings
+    inspect(read(**data, options=options, limits=settings), options, settings)
+    (folder / "values.json").write_bytes(to_json(data))
+    return options
+
+
+def _parse_json(text: bytes) -> dict[str, Any]:
+    # Whatever the content type says, since `curl -d` calls everything a form.
+    try:
+        values = from_json(text.removeprefix(b"\xef\xbb\xbf"))
+    except ValueError as error:
+        if "recursion limit" in str(error):
+            raise _too_deep() from None
+        meant_as_json = request.is_json or not text or text.lstrip().startswith(b"{")
+        raise Refusal(
+            "invalid_input" if meant_as_json else "unsupported_media_type",
+            f"the body is not JSON ({error}); send a JSON object, or {UPLOAD_HINT}",
+        ) from None
+    brackets = np.frombuffer(_JSON_STRING.sub(b"", text).translate(None, _NOT_BRACKETS), np.uint8)
+    steps = np.where(np.isin(brackets, list(b"[{")), np.int8(1), np.int8(-1))
+    if steps.cumsum(dtype=np.int16).max(initial=0) > parts().settings.max_json_depth:
+        raise _too_deep()
+    if not isinstance(values, dict):
+        raise InvalidInput('the body must be a JSON object, such as {"points": [[0, 1], ...]}')
+    return values
+
+
+def _too_deep() -> LimitExceeded:
+    return LimitExceeded(
+        f"the JSON is nested past the limit of {parts().settings.max_json_depth} levels; "
+        "flatten it or raise HOPMAP_MAX_JSON_DEPTH"
+    )

@@ -1,0 +1,41 @@
+"""The pages. They are shells: all that they show comes from the public API."""
+
+from flask import Blueprint, Response, render_template
+
+from hopmap_service.context import parts
+
+# Only our own files run or load, and no string can become markup, whatever an id holds.
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
+FRAME_FILES = (
+    "/static/css/base.css",
+    "/static/logo.svg",
+    "/static/vendor/inter/inter-latin-wght-normal.woff2",
+)
+"""What page.html loads, and so all that the sign-in page needs."""
+
+blueprint = Blueprint(
+    "pages",
+    __name__,
+    template_folder="templates",
+    static_folder="static",
+    static_url_path="/static",
+)
+
+
+@blueprint.get("/")
+def home() -> str:
+    return render_template("home.html", needs_token=parts().settings.api_token is not None)
+
+
+@blueprint.get("/view/<id>")
+def view(**_: str) -> str:
+    return render_template("view.html")
+
+
+@blueprint.after_request
+def add_policy(response: Response) -> Response:
+    response.headers["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
+    return response

@@ -1,0 +1,89 @@
+"""Brings the broker and the index back in line with the jobs, whatever was lost."""
+
+import logging
+import time
+from datetime import timedelta
+
+from hopmap_worker import ledger
+from hopmap_worker.broker import Broker
+from hopmap_worker.intake import sweep_staging
+from hopmap_worker.presence import forget_absent
+from hopmap_worker.records import now
+from hopmap_worker.settings import Settings
+from hopmap_worker.store import OPEN, SHELVES, Store
+
+log = logging.getLogger(__name__)
+
+PASS_SECONDS = 0.5
+LONGEST_PAUSE_SECONDS = 3
+HOUSEKEEPING_SECONDS = 60
+
+
+class Reconciler:
+    def __init__(self, settings: Settings, store: Store, broker: Broker) -> None:
+        self.store, self.broker = store, broker
+        self.retention_seconds = settings.retention_seconds
+
+    def run_forever(self) -> None:
+        interval = min(HOUSEKEEPING_SECONDS, (self.retention_seconds or float("inf")) / 4)
+        next_housekeeping = 0.0
+        while True:
+            start = time.thread_time()
+            try:
+                if time.monotonic() >= next_housekeeping:
+                    next_housekeeping = time.monotonic() + interval
+                    self.keep_house()
+                self.republish()
+                sweep_staging(self.store)
+            except Exception:
+                log.exception("the reconciler could not finish a pass")
+            # A long queue makes passes rarer, so that they leave the cores to the jobs.
+            time.sleep(min(PASS_SECONDS + 10 * (time.thread_time() - start), LONGEST_PAUSE_SECONDS))
+
+    def republish(self) -> None:
+        """Top each queue up to one message for each waiting job, oldest job first.
+
+        Which messages were lost is unknown, but a repeated one is dropped as soon as it is taken,
+        which makes room for the next. So every job gets its turn and no queue is ever flooded.
+        """
+        waiting: dict[bool, list[str]] = {True: [], False: []}
+        for job_id in sorted(self.store.ids(OPEN)):
+            try:
+                self._sort(job_id, waiting)
+            except (OSError, ValueError):
+                log.exception("a job's records cannot be read", extra={"job_id": job_id})
+        for small, job_ids in waiting.items():
+            if job_ids and (length := self.broker.length(small=small)) is not None:
+                for job_id in job_ids[: max(0, len(job_ids) - length)]:
+                    if not self.broker.publish(job_id, small=small):
+                        break
+
+    def _sort(self, job_id: str, waiting: dict[bool, list[str]]) -> None:
+        if (request := self.store.request(job_id)) is None:
+            self.store.unindex(job_id)
+        elif outcome := self.store.outcome(job_id):
+            self.store.shelve(job_id, outcome)
+        elif not self.store.is_running(job_id):
+            waiting[self.broker.is_small(request)].append(job_id)
+
+    def keep_house(self) -> None:
+        """Repair the index, and delete what has outlived its use."""
+        # The index is listed first, so that a job admitted meanwhile is not taken for deleted.
+        indexed = {job_id for shelf in SHELVES for job_id in self.store.ids(shelf)}
+        stored = set(self.store.ids())
+        for job_id in stored - indexed:
+            self.store.mark_open(job_id)
+        for job_id in indexed - stored:
+            self.store.unindex(job_id)
+        ledger.prune(self.store.ledger)
+        forget_absent(self.store)
+        if self.retention_seconds is not None:
+            self._delete_expired(sorted(stored), self.retention_seconds)
+
+    def _delete_expired(self, oldest_first: list[str], seconds: float) -> None:
+        cutoff = now() - timedelta(seconds=seconds)
+        for job_id in oldest_first:
+            if (request := self.store.request(job_id)) and request.created_at > cutoff:
+                return
+            if (outcome := self.store.outcome(job_id)) and outcome.finished_at <= cutoff:
+                self.store.delete(job_id)

@@ -1,0 +1,101 @@
+"""A job slot: a Celery worker that takes one job at a time and supervises one warm runner.
+
+Each slot is a worker of its own, with the solo pool, so it takes a message only when it is free
+and no job waits in the prefetch buffer of a busy process.
+"""
+
+import os
+import signal
+import socket
+import sys
+from typing import NoReturn
+
+from hopmap_worker.attempt import Attempt, claim
+from hopmap_worker.broker import GENERAL_QUEUE, SMALL_QUEUE, TASK, Broker
+from hopmap_worker.logs import configure_logging
+from hopmap_worker.presence import beat_forever
+from hopmap_worker.processes import STOP_SIGNALS, Child, die_with_parent, in_background
+from hopmap_worker.remote import Runner
+from hopmap_worker.settings import Settings
+from hopmap_worker.store import JOB_ID, Store
+
+
+def slots(settings: Settings, count: int) -> list[Child]:
+    """`count` slots that share the cores, and a single-threaded one for small jobs alone."""
+    if count == 0:
+        return []
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    threads = settings.threads or max(1, cores // count)
+    general = Child("hopmap_worker.slot", [str(threads), GENERAL_QUEUE, SMALL_QUEUE])
+    small = [Child("hopmap_worker.slot", ["1", SMALL_QUEUE])] if settings.small_job_bytes else []
+    return [general] * count + small
+
+
+class Slot:
+    def __init__(self, settings: Settings, threads: int) -> None:
+        self.settings, self.threads = settings, threads
+        self.store, self.broker = Store(settings.data_dir), Broker(settings)
+        self.name = f"{socket.gethostname()}-{os.getpid()}"
+        self.presence = self.store.slots / f"{self.name}.slot"
+        self.runner = Runner(settings, threads)
+        self.busy = self.stopping = False
+
+    def serve(self, queues: list[str]) -> None:
+        for signal_number in STOP_SIGNALS:
+            signal.signal(signal_number, self._stop)
+
+        @self.broker.celery.task(name=TASK)
+        def run(job_id: str) -> None:
+            if JOB_ID.fullmatch(job_id):
+                self._run(job_id)
+
+        self._await_runner()
+        in_background(lambda: beat_forever(self.presence))
+        self.broker.celery.WorkController(
+            hostname=self.name,
+            queues=queues,
+            pool_cls="solo",
+            concurrency=1,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        ).start()
+
+    def _run(self, job_id: str) -> None:
+        self._revive_runner()
+        self.busy = True
+        try:
+            if lease := claim(self.settings, self.store, job_id, self.name):
+                attempt = Attempt(self.settings, self.store, self.runner, job_id, lease)
+                attempt.run(lambda: self.stopping)
+        finally:
+            self.busy = False
+            if self.stopping:
+                self._exit()
+        self._revive_runner()
+
+    def _revive_runner(self) -> None:
+        if not self.runner.is_alive:
+            self.runner = Runner(self.settings, self.threads)
+            self._await_runner()
+
+    def _await_runner(self) -> None:
+        """No lease is held while a runner starts, so its start costs no job a try or any time."""
+        self.runner.receive(timeout=None)
+
+    def _stop(self, *_: object) -> None:
+        self.stopping = True
+        if not self.busy:
+            self._exit()
+
+    def _exit(self) -> NoReturn:
+        # Celery's own shutdown takes seconds, to return messages that the reconciler can repeat.
+        self.runner.kill()
+        self.presence.unlink(missing_ok=True)
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    die_with_parent(signal.SIGTERM)
+    configure_logging()
+    Slot(Settings(), threads=int(sys.argv[1])).serve(queues=sys.argv[2:])

@@ -1,0 +1,53 @@
+"""The embedded broker: a kombu transport with a folder for each queue and a file for each message.
+
+kombu's own filesystem transport lets a reader see a half-written message, moves messages through
+the system's temporary folder, and orders them by a clock that restarts with the machine.
+"""
+
+import secrets
+import time
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from kombu.transport import virtual
+from kombu.utils.json import dumps, loads
+
+from hopmap_worker import files
+
+
+class Channel(virtual.Channel):
+    def _folder(self, queue: str) -> Path:
+        return Path(self.connection.client.transport_options["folder"], queue)
+
+    def _messages(self, queue: str) -> list[str]:
+        try:
+            return [name for name in files.names(self._folder(queue)) if name.endswith(".json")]
+        except FileNotFoundError:
+            return []
+
+    def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:
+        folder = self._folder(queue)
+        folder.mkdir(parents=True, exist_ok=True)
+        name = f"{time.time_ns()}-{secrets.token_hex(4)}.json"
+        files.replace(folder / name, dumps(message), durable=False)
+
+    def _get(self, queue: str, timeout: float | None = None) -> dict[str, Any]:
+        for name in sorted(self._messages(queue)):
+            path = self._folder(queue) / name
+            # The reader whose unlink works has the message. A power cut may have left it empty.
+            with suppress(FileNotFoundError, ValueError):
+                content = path.read_bytes()
+                path.unlink()
+                return loads(content)
+        raise Empty
+
+    def _size(self, queue: str) -> int:
+        return len(self._messages(queue))
+
+
+class Transport(virtual.Transport):
+    Channel = Channel
+    driver_type = driver_name = "folder"
+    polling_interval = 0.005
