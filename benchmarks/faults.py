@@ -46,13 +46,13 @@ class Faults:
         self._seen: set[psutil.Process] = set()
 
     def kill_runner(self) -> None:
-        self._kill_one(self._random.choice(self._workers), "hopmap_worker.runner")
+        self._kill_one(self._random.choice(self._workers), "hopmap_worker.running.runner")
 
     def kill_slot(self) -> None:
-        self._kill_one(self._random.choice(self._workers), "hopmap_worker.slot")
+        self._kill_one(self._random.choice(self._workers), "hopmap_worker.running.slot")
 
     def kill_api_process(self) -> None:
-        self._kill_one(self._server, "hopmap_service.api")
+        self._kill_one(self._server, "hopmap_service.server")
 
     def kill_worker(self) -> None:
         self._restart(self._random.choice(self._workers), signal.SIGKILL)

@@ -137,7 +137,9 @@ class Worker(Program):
             if "warm-up failed" in self.log:
                 raise RuntimeError(self.log)
             return (
-                0 < len(self.descendants("hopmap_worker.slot")) <= self.log.count("kernels loaded")
+                0
+                < len(self.descendants("hopmap_worker.running.slot"))
+                <= self.log.count("kernels loaded")
             )
 
         wait_for(is_warm, 900)

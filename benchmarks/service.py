@@ -120,7 +120,7 @@ def listing(folder: Path, stored: int = 100_000, polls: int = 200) -> None:
         with ThreadPoolExecutor(polls) as pool:
             for _ in range(polls):
                 pool.submit(server.job, waiting, wait=60)
-            wait_for(lambda: server.descendants("hopmap_service.api")[-1].num_threads() > polls)
+            wait_for(lambda: server.descendants("hopmap_service.server")[-1].num_threads() > polls)
             report(f"{stored:,} jobs, {polls} long polls")
             server.http.post(waiting["links"]["cancel"])
 

@@ -2,16 +2,17 @@
 
 from flask_openapi import OpenAPI
 
-from hopmap_service import downloads, jobs, openapi, operations, viewer
-from hopmap_service.access import protect
-from hopmap_service.context import Parts
-from hopmap_service.metrics import Metrics
-from hopmap_service.replies import handle_error, refuse_parameters
-from hopmap_service.waiting import WaitingRoom
-from hopmap_worker.broker import Broker
-from hopmap_worker.intake import Intake
+from hopmap_service import viewer
+from hopmap_service.http import description, downloads, jobs, operations
+from hopmap_service.http.access import protect
+from hopmap_service.http.metrics import Metrics
+from hopmap_service.http.parts import Parts
+from hopmap_service.http.replies import handle_error, refuse_parameters
+from hopmap_service.http.waiting import WaitingRoom
+from hopmap_worker.queue.broker import Broker
+from hopmap_worker.queue.intake import Intake
 from hopmap_worker.settings import Settings
-from hopmap_worker.store import Store
+from hopmap_worker.store.jobs import Store
 
 
 def create_app(settings: Settings) -> OpenAPI:
@@ -31,7 +32,7 @@ def create_routes() -> OpenAPI:
         __name__,
         static_folder=None,
         validation_error_callback=refuse_parameters,
-        **openapi.APP_ARGUMENTS,
+        **description.APP_ARGUMENTS,
     )
     app.url_map.strict_slashes = False
     # A vertex's id may hold any number of slashes in a row.
@@ -39,6 +40,6 @@ def create_routes() -> OpenAPI:
     app.url_map.converters["any_text"] = downloads.AnyText
     for module in (jobs, downloads, viewer, operations):
         app.register_api(module.blueprint)
-    openapi.add_docs(app)
+    description.add_docs(app)
     app.register_error_handler(Exception, handle_error)
     return app

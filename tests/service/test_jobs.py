@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import hopmap
 from benchmarks.server import wait_for
-from hopmap_service import waiting
+from hopmap_service.http import waiting
 from tests.samples import gaussian, knn, knn_matrix
 
 POINTS = gaussian(150, 2)
@@ -147,11 +147,11 @@ def test_the_api_process_never_loads_numba(server):
     for path in job["links"].values():
         assert server.http.get(path).ok
     for process in [
-        *server.descendants("hopmap_service.api"),
-        *server.descendants("hopmap_worker.slot"),
+        *server.descendants("hopmap_service.server"),
+        *server.descendants("hopmap_worker.running.slot"),
     ]:
         assert not any("numba" in region.path for region in process.memory_maps())
-    runner = server.descendants("hopmap_worker.runner")[0]
+    runner = server.descendants("hopmap_worker.running.runner")[0]
     assert any("numba" in region.path for region in runner.memory_maps())
 
 

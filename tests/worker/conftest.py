@@ -1,10 +1,10 @@
 import pytest
 
 from hopmap.options import Options
-from hopmap_worker.broker import Broker
-from hopmap_worker.intake import Intake
+from hopmap_worker.queue.broker import Broker
+from hopmap_worker.queue.intake import Intake
 from hopmap_worker.settings import Settings
-from hopmap_worker.store import Store
+from hopmap_worker.store.jobs import Store
 
 
 @pytest.fixture

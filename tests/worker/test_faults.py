@@ -102,10 +102,10 @@ def test_a_stopped_worker_hands_its_job_back_and_leaves_no_process(cluster, numb
 @on_one_broker
 def test_a_killed_api_comes_back_and_the_job_never_notices(cluster):
     job, runner = held_job(cluster)
-    processes = cluster.server.descendants("hopmap_service.api")
+    processes = cluster.server.descendants("hopmap_service.server")
     processes[0].kill()
     assert_all_end(processes)
-    wait_for(lambda: cluster.server.descendants("hopmap_service.api"))
+    wait_for(lambda: cluster.server.descendants("hopmap_service.server"))
     cluster.server.http.close()
     runner.resume()
     assert_recovers(cluster, job, attempts=1)

@@ -4,13 +4,13 @@ from datetime import timedelta
 
 import pytest
 
-from hopmap_worker import files
-from hopmap_worker.attempt import claim
-from hopmap_worker.broker import GENERAL_QUEUE
-from hopmap_worker.intake import sweep_staging
-from hopmap_worker.reconciler import Reconciler
-from hopmap_worker.records import Outcome, Status, now
-from hopmap_worker.store import OPEN, new_job_id
+from hopmap_worker.queue.broker import GENERAL_QUEUE
+from hopmap_worker.queue.intake import sweep_staging
+from hopmap_worker.queue.reconciler import Reconciler
+from hopmap_worker.running.attempt import claim
+from hopmap_worker.store import folder as files
+from hopmap_worker.store.jobs import OPEN, new_job_id
+from hopmap_worker.store.records import Outcome, Status, now
 
 CANCELLED = Outcome(status=Status.CANCELLED)
 

@@ -3,7 +3,7 @@ import pytest
 
 import hopmap
 from hopmap.summary import Summary
-from hopmap_worker.results import StoredResult, save_result
+from hopmap_worker.store.results import StoredResult, save_result
 from tests.samples import gaussian, knn, knn_matrix, undirected
 
 

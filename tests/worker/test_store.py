@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hopmap.errors import HopmapError
-from hopmap_worker import files
-from hopmap_worker.attempt import claim
 from hopmap_worker.problems import Refusal
-from hopmap_worker.records import Outcome, Status, now
-from hopmap_worker.store import OPEN, Store
+from hopmap_worker.running.attempt import claim
+from hopmap_worker.store import folder as files
+from hopmap_worker.store.jobs import OPEN, Store
+from hopmap_worker.store.records import Outcome, Status, now
 
 
 def at_once(work, arguments):

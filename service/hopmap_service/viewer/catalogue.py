@@ -7,8 +7,8 @@ from flask_openapi import APIBlueprint, Tag
 from pydantic import Field
 
 from hopmap_service.examples import EXAMPLES
-from hopmap_service.replies import content, problems, reply
-from hopmap_service.schemas import Schema
+from hopmap_service.http.replies import content, problems, reply
+from hopmap_service.http.schemas import Schema
 from hopmap_worker.problems import Refusal
 
 blueprint = APIBlueprint(

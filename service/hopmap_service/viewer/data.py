@@ -13,13 +13,13 @@ from pydantic import Field
 
 from hopmap.errors import InvalidInput
 from hopmap.output.tables import to_csv
-from hopmap_service import downloads
-from hopmap_service.context import stored_result
-from hopmap_service.replies import content, reply
-from hopmap_service.schemas import JobPath, Schema, Vertex
+from hopmap_service.http import downloads
+from hopmap_service.http.lookup import stored_result
+from hopmap_service.http.replies import content, reply
+from hopmap_service.http.schemas import JobPath, Schema, Vertex
 from hopmap_service.viewer import columns
 from hopmap_worker.problems import Refusal
-from hopmap_worker.results import StoredResult
+from hopmap_worker.store.results import StoredResult
 
 MOST_ROWS = 256
 MOST_MATCHES = 10

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, render_template
 
-from hopmap_service.context import parts
+from hopmap_service.http.parts import parts
 
 # Only our own files run or load, and no string can become markup, whatever an id holds.
 CONTENT_SECURITY_POLICY = (

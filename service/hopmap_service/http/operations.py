@@ -6,11 +6,11 @@ from flask import Response, current_app
 from flask_openapi import APIBlueprint
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from hopmap_service.context import parts
-from hopmap_service.replies import PROBLEM_TYPE, content, problem_reply, reply
-from hopmap_service.schemas import Checks, Health, Readiness, Unreadiness
-from hopmap_worker.presence import live_slots
+from hopmap_service.http.parts import parts
+from hopmap_service.http.replies import PROBLEM_TYPE, content, problem_reply, reply
+from hopmap_service.http.schemas import Checks, Health, Readiness, Unreadiness
 from hopmap_worker.problems import Problem, Refusal
+from hopmap_worker.store.presence import live_slots
 
 blueprint = APIBlueprint("operations", __name__, abp_tags=[{"name": "operations"}])
 

@@ -14,7 +14,7 @@ from typing import Any
 from kombu.transport import virtual
 from kombu.utils.json import dumps, loads
 
-from hopmap_worker import files
+from hopmap_worker.store import folder as files
 
 
 class Channel(virtual.Channel):

@@ -16,9 +16,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from hopmap.errors import HopmapError
-from hopmap_worker import files, ledger
 from hopmap_worker.problems import Problem, is_storage_full
-from hopmap_worker.records import FORMAT, Lease, Outcome, Record, Request, Status
+from hopmap_worker.store import folder as files
+from hopmap_worker.store import ledger
+from hopmap_worker.store.records import FORMAT, Lease, Outcome, Record, Request, Status
 
 log = logging.getLogger(__name__)
 

@@ -6,13 +6,14 @@ from typing import Any
 from flask import Response
 from flask_openapi import APIBlueprint
 
-from hopmap_service.context import find_job, get_job, no_such_job, parts
-from hopmap_service.replies import problems, reply
-from hopmap_service.schemas import Job, JobPage, JobPath, ListQuery, SubmitHeaders, WaitQuery
-from hopmap_service.submission import submit
+from hopmap_service.http.lookup import find_job, get_job, no_such_job
+from hopmap_service.http.parts import parts
+from hopmap_service.http.replies import problems, reply
+from hopmap_service.http.schemas import Job, JobPage, JobPath, ListQuery, SubmitHeaders, WaitQuery
+from hopmap_service.http.submission import submit
 from hopmap_worker.problems import Refusal
-from hopmap_worker.records import Outcome, Status
-from hopmap_worker.store import OPEN
+from hopmap_worker.store.jobs import OPEN
+from hopmap_worker.store.records import Outcome, Status
 
 blueprint = APIBlueprint("jobs", __name__, url_prefix="/v1", abp_tags=[{"name": "jobs"}])
 

@@ -19,7 +19,7 @@ from hopmap.errors import InvalidInput, LimitExceeded
 from hopmap.graph.inspection import inspect
 from hopmap.options import Kind, Options
 from hopmap.reading import read
-from hopmap_service.context import parts
+from hopmap_service.http.parts import parts
 from hopmap_worker.problems import Refusal
 
 FILE_FIELDS = ("file", "ids", "labels")

@@ -73,7 +73,7 @@ def main() -> None:
 @click.option("--demo", is_flag=True, help="Also run the ZIP code example, and print its address.")
 def serve(**arguments: Any) -> None:
     """Start the API, the viewer and the job slots."""
-    from hopmap_service import launch
+    from hopmap_service.cli import launch
 
     launch.serve(**arguments)
 
@@ -83,7 +83,7 @@ def serve(**arguments: Any) -> None:
 @workers_option(least=1)
 def worker(**arguments: Any) -> None:
     """Start job slots alone, for a server that shares their data."""
-    from hopmap_service import launch
+    from hopmap_service.cli import launch
 
     launch.work(**arguments)
 
@@ -104,6 +104,6 @@ def worker(**arguments: Any) -> None:
 @click.option("--labels", type=INPUT_FILE, help="A table keyed by id, to carry into the result.")
 def run(**arguments: Any) -> None:
     """Analyse one file, with no server."""
-    from hopmap_service import terminal
+    from hopmap_service.cli import terminal
 
     terminal.run(**arguments)

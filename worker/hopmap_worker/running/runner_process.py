@@ -10,8 +10,8 @@ import psutil
 from pydantic import BaseModel, Field, TypeAdapter
 
 from hopmap_worker.processes import Child
-from hopmap_worker.records import Outcome, Progress
 from hopmap_worker.settings import Settings
+from hopmap_worker.store.records import Outcome, Progress
 
 COMPILING = "compiling"
 """The stage that a job is in while it waits for numba."""
@@ -45,7 +45,7 @@ class Runner:
         self._connection, theirs = Pipe()
         with theirs:
             self._process = Child(
-                "hopmap_worker.runner",
+                "hopmap_worker.running.runner",
                 [str(theirs.fileno())],
                 {name: value for name, value in environment.items() if name not in os.environ},
                 [theirs.fileno()],

@@ -7,8 +7,8 @@ from celery import Celery
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from hopmap_worker.records import Request
 from hopmap_worker.settings import Settings
+from hopmap_worker.store.records import Request
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Broker:
         if settings.broker_url is None:
             self.celery.conf.update(
                 broker_url="folder://localhost",
-                broker_transport="hopmap_worker.transport:Transport",
+                broker_transport="hopmap_worker.queue.transport:Transport",
                 broker_transport_options={"folder": str(settings.data_dir.absolute() / "broker")},
             )
         else:

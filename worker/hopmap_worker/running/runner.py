@@ -20,14 +20,14 @@ from hopmap.summary import Summary
 from hopmap_worker.logs import configure_logging
 from hopmap_worker.problems import INTERNAL_ERROR, explain
 from hopmap_worker.processes import STOP_SIGNALS, die_with_parent
-from hopmap_worker.records import Outcome, Progress, Status
-from hopmap_worker.remote import COMPILING, Order, Report
-from hopmap_worker.results import save_result
+from hopmap_worker.running.runner_process import COMPILING, Order, Report
 from hopmap_worker.settings import Settings
-from hopmap_worker.store import Store
+from hopmap_worker.store.jobs import Store
+from hopmap_worker.store.records import Outcome, Progress, Status
+from hopmap_worker.store.results import save_result
 from hopmap_worker.warmup import load_kernels
 
-log = logging.getLogger("hopmap_worker.runner")
+log = logging.getLogger("hopmap_worker.running.runner")
 
 
 class JobWaiting(BaseException):

@@ -13,7 +13,7 @@ from hopmap.output.plot import draw
 from hopmap.output.tables import edge_table
 from hopmap.result import Result
 from hopmap.summary import Summary
-from hopmap_worker import files
+from hopmap_worker.store import folder as files
 
 EDGE_VALUES = ("distance", "confidence")
 

@@ -10,12 +10,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hopmap.options import Options
-from hopmap_worker import files
-from hopmap_worker.broker import Broker
 from hopmap_worker.problems import Refusal
-from hopmap_worker.records import Request, Reservation
+from hopmap_worker.queue.broker import Broker
 from hopmap_worker.settings import Settings
-from hopmap_worker.store import INPUT_NAMES, JOB_ID, OPEN, Store, new_job_id
+from hopmap_worker.store import folder as files
+from hopmap_worker.store.jobs import INPUT_NAMES, JOB_ID, OPEN, Store, new_job_id
+from hopmap_worker.store.records import Request, Reservation
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from hopmap_worker.store import Store
+from hopmap_worker.store.jobs import Store
 
 BEAT_SECONDS = 1
 SILENT_SECONDS = 5

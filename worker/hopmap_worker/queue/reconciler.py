@@ -4,13 +4,13 @@ import logging
 import time
 from datetime import timedelta
 
-from hopmap_worker import ledger
-from hopmap_worker.broker import Broker
-from hopmap_worker.intake import sweep_staging
-from hopmap_worker.presence import forget_absent
-from hopmap_worker.records import now
+from hopmap_worker.queue.broker import Broker
+from hopmap_worker.queue.intake import sweep_staging
 from hopmap_worker.settings import Settings
-from hopmap_worker.store import OPEN, SHELVES, Store
+from hopmap_worker.store import ledger
+from hopmap_worker.store.jobs import OPEN, SHELVES, Store
+from hopmap_worker.store.presence import forget_absent
+from hopmap_worker.store.records import now
 
 log = logging.getLogger(__name__)
 

@@ -17,8 +17,8 @@ from hopmap.output import tables
 from hopmap.output.plot import draw
 from hopmap.result import Result
 from hopmap.summary import Summary
-from hopmap_service.environment import from_environment
-from hopmap_service.report import summary_lines
+from hopmap_service.cli.environment import from_environment
+from hopmap_service.cli.report import summary_lines
 
 STANDARD_OUTPUT = Path("-")
 PREVIEW_ROWS = 5

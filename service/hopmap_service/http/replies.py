@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from hopmap.errors import InvalidInput
-from hopmap_service.context import no_such_job
+from hopmap_service.http.lookup import no_such_job
 from hopmap_worker.problems import CATALOGUE, INTERNAL_ERROR, Problem, explain
 
 log = logging.getLogger(__name__)

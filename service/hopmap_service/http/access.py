@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, redirect, render_template, request, session
 from werkzeug import Response as BaseResponse
 
-from hopmap_service.addresses import is_loopback
-from hopmap_service.context import parts
+from hopmap_service.http.addresses import is_loopback
+from hopmap_service.http.parts import parts
 from hopmap_service.viewer.pages import FRAME_FILES, add_policy
 from hopmap_worker.problems import Refusal
 from hopmap_worker.settings import Settings

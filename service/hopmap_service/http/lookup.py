@@ -1,32 +1,11 @@
-"""What the views share: the running service's parts, and the way from a job id to its data."""
-
-from dataclasses import dataclass
-
-from flask import current_app
+"""The way from a job id to the job as clients see it, and to its result."""
 
 from hopmap.options import Options
-from hopmap_service.schemas import Job
-from hopmap_service.waiting import WaitingRoom
-from hopmap_worker.broker import Broker
-from hopmap_worker.intake import Intake
+from hopmap_service.http.parts import parts
+from hopmap_service.http.schemas import Job
 from hopmap_worker.problems import Refusal
-from hopmap_worker.records import Progress, Status
-from hopmap_worker.results import StoredResult
-from hopmap_worker.settings import Settings
-from hopmap_worker.store import Store
-
-
-@dataclass(frozen=True)
-class Parts:
-    settings: Settings
-    store: Store
-    broker: Broker
-    intake: Intake
-    waiting_room: WaitingRoom
-
-
-def parts() -> Parts:
-    return current_app.extensions["hopmap"]
+from hopmap_worker.store.records import Progress, Status
+from hopmap_worker.store.results import StoredResult
 
 
 def no_such_job(job_id: object) -> Refusal:

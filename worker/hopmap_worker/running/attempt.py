@@ -8,12 +8,12 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from hopmap_worker import files
 from hopmap_worker.problems import STORAGE_FULL, Problem, is_storage_full
-from hopmap_worker.records import Lease, Outcome, Status, now
-from hopmap_worker.remote import COMPILING, Order, Runner, RunnerDied
+from hopmap_worker.running.runner_process import COMPILING, Order, Runner, RunnerDied
 from hopmap_worker.settings import Settings
-from hopmap_worker.store import Store
+from hopmap_worker.store import folder as files
+from hopmap_worker.store.jobs import Store
+from hopmap_worker.store.records import Lease, Outcome, Status, now
 
 log = logging.getLogger(__name__)
 

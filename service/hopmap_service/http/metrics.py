@@ -4,10 +4,10 @@ import threading
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
-from hopmap_worker.ledger import Tail
-from hopmap_worker.presence import live_slots
-from hopmap_worker.records import Status
-from hopmap_worker.store import OPEN, Store
+from hopmap_worker.store.jobs import OPEN, Store
+from hopmap_worker.store.ledger import Tail
+from hopmap_worker.store.presence import live_slots
+from hopmap_worker.store.records import Status
 
 STAGE_BUCKETS = (0.01, 0.05, 0.25, 1, 5, 15, 60, 300, 1800, 7200)
 FINAL = [status for status in Status if status.is_final]

@@ -9,11 +9,11 @@ from flask_openapi import APIBlueprint
 from werkzeug.routing import BaseConverter
 
 from hopmap.output import tables
-from hopmap_service.context import stored_result
-from hopmap_service.replies import content, problems
-from hopmap_service.schemas import EdgeColumns, JobPath, JobResult, Vertex, VertexPath
+from hopmap_service.http.lookup import stored_result
+from hopmap_service.http.replies import content, problems
+from hopmap_service.http.schemas import EdgeColumns, JobPath, JobResult, Vertex, VertexPath
 from hopmap_worker.problems import Refusal
-from hopmap_worker.results import StoredResult
+from hopmap_worker.store.results import StoredResult
 
 blueprint = APIBlueprint(
     "results",

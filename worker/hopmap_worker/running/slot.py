@@ -10,14 +10,14 @@ import socket
 import sys
 from typing import NoReturn
 
-from hopmap_worker.attempt import Attempt, claim
-from hopmap_worker.broker import GENERAL_QUEUE, SMALL_QUEUE, TASK, Broker
 from hopmap_worker.logs import configure_logging
-from hopmap_worker.presence import beat_forever
 from hopmap_worker.processes import STOP_SIGNALS, Child, die_with_parent, in_background
-from hopmap_worker.remote import Runner
+from hopmap_worker.queue.broker import GENERAL_QUEUE, SMALL_QUEUE, TASK, Broker
+from hopmap_worker.running.attempt import Attempt, claim
+from hopmap_worker.running.runner_process import Runner
 from hopmap_worker.settings import Settings
-from hopmap_worker.store import JOB_ID, Store
+from hopmap_worker.store.jobs import JOB_ID, Store
+from hopmap_worker.store.presence import beat_forever
 
 
 def slots(settings: Settings, count: int) -> list[Child]:
@@ -26,8 +26,12 @@ def slots(settings: Settings, count: int) -> list[Child]:
         return []
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     threads = settings.threads or max(1, cores // count)
-    general = Child("hopmap_worker.slot", [str(threads), GENERAL_QUEUE, SMALL_QUEUE])
-    small = [Child("hopmap_worker.slot", ["1", SMALL_QUEUE])] if settings.small_job_bytes else []
+    general = Child("hopmap_worker.running.slot", [str(threads), GENERAL_QUEUE, SMALL_QUEUE])
+    small = (
+        [Child("hopmap_worker.running.slot", ["1", SMALL_QUEUE])]
+        if settings.small_job_bytes
+        else []
+    )
     return [general] * count + small
 
 

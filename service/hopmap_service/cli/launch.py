@@ -9,18 +9,18 @@ import click
 
 from hopmap.errors import HopmapError
 from hopmap.options import Options
-from hopmap_service.addresses import is_loopback, web_address
-from hopmap_service.environment import from_environment
+from hopmap_service.cli.environment import from_environment
+from hopmap_service.cli.report import summary_lines
 from hopmap_service.examples import EXAMPLES
-from hopmap_service.report import summary_lines
-from hopmap_worker.broker import Broker
-from hopmap_worker.intake import Intake
+from hopmap_service.http.addresses import is_loopback, web_address
 from hopmap_worker.logs import configure_logging
 from hopmap_worker.processes import Child, in_background, supervise
-from hopmap_worker.reconciler import Reconciler
+from hopmap_worker.queue.broker import Broker
+from hopmap_worker.queue.intake import Intake
+from hopmap_worker.queue.reconciler import Reconciler
+from hopmap_worker.running.slot import slots
 from hopmap_worker.settings import Settings
-from hopmap_worker.slot import slots
-from hopmap_worker.store import Store
+from hopmap_worker.store.jobs import Store
 
 # Hundreds of threads must fit under a cap on the address space, and none of them computes.
 API_ENVIRONMENT = {
@@ -52,7 +52,7 @@ def serve(host: str, port: int, data_dir: Path | None, workers: int, demo: bool)
     if demo:
         in_background(lambda: _run_demo(Intake(settings, store, broker), address))
     api = Child(
-        "hopmap_service.api", [str(listener.fileno())], API_ENVIRONMENT, [listener.fileno()]
+        "hopmap_service.server", [str(listener.fileno())], API_ENVIRONMENT, [listener.fileno()]
     )
     supervise([api, *slots(settings, workers)])
 

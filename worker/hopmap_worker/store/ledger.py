@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from hopmap_worker.records import Outcome
+from hopmap_worker.store.records import Outcome
 
 KEPT_SECONDS = 2 * 86400
 

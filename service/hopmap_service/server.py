@@ -13,7 +13,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
 from hopmap_service.app import create_app
-from hopmap_service.waiting import THREADS
+from hopmap_service.http.waiting import THREADS
 from hopmap_worker.logs import configure_logging
 from hopmap_worker.processes import die_with_parent
 from hopmap_worker.settings import Settings

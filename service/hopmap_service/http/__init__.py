@@ -1,0 +1,1 @@
+"""The REST API: its routes, their schemas, and who may call them."""

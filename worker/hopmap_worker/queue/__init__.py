@@ -1,0 +1,1 @@
+"""How a job gets from its submission to a free slot."""
