@@ -1,1 +1,1 @@
-"""Seeded scripts that fit the models shipped with hopmap, on simulated data alone."""
+"""Fits the models that hopmap ships, on simulated data alone: python -m training --help"""

@@ -1,7 +1,4 @@
-"""Fit the three filters of `hopmap.solvers.bands`: python -m training.density
-
-Some graphs lose their direction and have it recovered, so run this after `training.direction`.
-"""
+"""The three filters of `hopmap.solvers.bands`."""
 
 from dataclasses import dataclass, replace
 from typing import get_args
@@ -15,19 +12,48 @@ from hopmap.graph.search import nearest
 from hopmap.graph.structure import Graph, build_graph, with_data
 from hopmap.models.mlp import MLP
 from hopmap.progress import unreported
-from hopmap.solvers.bands import Bands, Filter, list_lengths
+from hopmap.solvers.bands import Bands, Filter, list_lengths, load_filter
 from hopmap.solvers.bradley_terry import balance_bands
 from training.clouds import log_uniform, messy_cloud
 from training.densities import Sample, known_density
-from training.network import fit_network
+from training.fitting import fit_mlp
 
-GRAPHS, VERTICES_KEPT = 7000, 256
-STEPS, GRAPHS_PER_STEP, VERTICES_PER_STEP = 16_000, 48, 40
-HIDDEN = [64, 64]
+
+@dataclass(frozen=True)
+class Settings:
+    graphs: int = 5000
+    vertices_kept: int = 256
+    usual_arcs: int = 150_000
+    most_arcs: int = 600_000
+    """One graph in seven may be this large."""
+    steps: int = 16_000
+    graphs_per_step: int = 48
+    vertices_per_step: int = 40
+    hidden: tuple[int, ...] = (64, 64)
+
+
+SETTINGS = Settings()
+ERROR = "mean absolute error of the filtered value, less its median unless it is absolute"
 SLACK = 0.1
 """Added to each error, lest the few flat densities, whose error can vanish, set the gains."""
 DIMENSIONS = {1: 2, 2: 12, 3: 6, 4: 3, 5: 3, 6: 2, 7: 1, 8: 2, 10: 3, 12: 1, 16: 1, 20: 1, 30: 1}
 """Of the known densities, with their relative frequencies."""
+
+
+def _input_names(*signs: str) -> list[str]:
+    signs = ("peak", "hubness", *signs)
+    bands = [*(f"band {steps}" for steps in (1, 2, 4, 8, 16, 32)), "trend"]
+    local = [*bands, *signs, *(f"ball mean {sign}" for sign in signs), "overlap", "returned"]
+    moments = ["hubness", "hubness^2", "hubness^3", "hubness * band 1", "overlap"]
+    overall = [*(f"log mean |{name}|" for name in local), *(f"mean {name}" for name in moments)]
+    return [*local, *overall, "log n", "log k", "log dimension", "recovered"]
+
+
+INPUTS = {
+    "density_radius": _input_names(),
+    "density_relative": _input_names(),
+    "density_absolute": _input_names("crowding"),
+}
 
 
 @dataclass(frozen=True)
@@ -39,11 +65,32 @@ class Example:
     correction: np.ndarray
 
 
-def examples(number: int) -> dict[Filter, Example]:
+def fit() -> dict[str, MLP]:
+    simulated = [
+        examples(number, SETTINGS.usual_arcs if number % 7 else SETTINGS.most_arcs)
+        for number in range(SETTINGS.graphs)
+    ]
+    return {
+        f"density_{name}": fit_filter(name, [found[name] for found in simulated if name in found])
+        for name in get_args(Filter)
+    }
+
+
+def errors(seed: int) -> dict[str, float]:
+    found = {}
+    for name, example in examples(seed, 30_000).items():
+        gains = load_filter(name)(example.evidence)
+        error = (gains * example.terms).sum(axis=1) - example.correction
+        level = 0 if name == "absolute" else np.median(error)
+        found[f"density_{name}"] = np.abs(error - level).mean()
+    return found
+
+
+def examples(number: int, most_arcs: int) -> dict[Filter, Example]:
     """One graph in three is messy, one in ten has recovered arcs, and one has heaps of copies."""
     rng = np.random.default_rng([number, 3])
     messy, recovered, heaped = number % 3 == 0, number % 10 == 0, number % 10 == 5
-    most_arcs = 60_000 if recovered or heaped else 600_000
+    most_arcs = min(most_arcs, 60_000) if recovered or heaped else most_arcs
     graph, d, log_density = _simulate(rng, messy=messy, heaped=heaped, most_arcs=most_arcs)
     radius = measured_radius(graph)
     # Graphs tell the dimension only roughly, and less well the higher it is.
@@ -63,25 +110,27 @@ def examples(number: int) -> dict[Filter, Example]:
     return found
 
 
-def fit(name: Filter, graphs: list[Example]) -> MLP:
+def fit_filter(name: Filter, graphs: list[Example]) -> MLP:
     """Minimise the mean over graphs of the log of the mean absolute error."""
     rng = np.random.default_rng(0)
     terms = np.vstack([example.terms for example in graphs])
     correction = np.concatenate([example.correction for example in graphs])
-    shape = GRAPHS_PER_STEP, VERTICES_PER_STEP
-    first = VERTICES_KEPT * rng.integers(len(graphs), size=(STEPS, GRAPHS_PER_STEP, 1))
-    batches = (first + rng.integers(VERTICES_KEPT, size=(STEPS, *shape))).reshape(STEPS, -1)
+    steps, kept = SETTINGS.steps, SETTINGS.vertices_kept
+    shape = SETTINGS.graphs_per_step, SETTINGS.vertices_per_step
+    first = kept * rng.integers(len(graphs), size=(steps, shape[0], 1))
+    batches = (first + rng.integers(kept, size=(steps, *shape))).reshape(steps, -1)
 
-    def loss_gradient(gains: np.ndarray, batch: np.ndarray) -> np.ndarray:
-        error = ((gains * terms[batch]).sum(axis=1) - correction[batch]).reshape(shape)
+    def loss(gains, terms, correction):
+        error = ((gains * terms).sum(dim=1) - correction).reshape(shape)
         if name != "absolute":
-            error -= np.median(error, axis=1, keepdims=True)
-        slope = np.sign(error) / (np.abs(error).mean(axis=1, keepdims=True) + SLACK)
-        return slope.reshape(-1, 1) * terms[batch] / len(batch)
+            error = error - error.detach().quantile(0.5, dim=1, keepdim=True)
+        return (error.abs().mean(dim=1) + SLACK).log().mean()
 
     evidence = np.vstack([example.evidence for example in graphs])
-    widths = [*HIDDEN, terms.shape[1]]
-    return fit_network(evidence, loss_gradient, list(batches), widths=widths, rate=4e-3, decay=0.05)
+    widths = [*SETTINGS.hidden, terms.shape[1]]
+    return fit_mlp(
+        evidence, [terms, correction], loss, batches, widths=widths, rate=4e-3, decay=0.05
+    )
 
 
 def _simulate(
@@ -121,16 +170,11 @@ def _with_heaps(rng: Generator, points: np.ndarray, log_density: np.ndarray, k: 
 def _recovered(graph: Graph) -> Graph:
     arcs = with_data(graph.union, np.ones(graph.union.nnz, np.int8))
     undirected = replace(graph, arcs=arcs, directed=False, distances=None)
-    return recover_direction(undirected, method="auto", dimension=None, seed=0).graph
+    # Layouts start from these filters, so learning from `ordinal` would be circular.
+    return recover_direction(undirected, method="learned", dimension=None, seed=0).graph
 
 
 def _pick(rng: Generator, bands: Bands, target: np.ndarray, among: int) -> Example:
-    rows = rng.integers(among, size=VERTICES_KEPT)
+    rows = rng.integers(among, size=SETTINGS.vertices_kept)
     correction = (target - bands.rough)[rows].astype(np.float32)
     return Example(bands.evidence(rows), bands.terms[rows], correction)
-
-
-if __name__ == "__main__":
-    simulated = [examples(number) for number in range(GRAPHS)]
-    for name in get_args(Filter):
-        fit(name, [found[name] for found in simulated if name in found]).save(f"density_{name}")

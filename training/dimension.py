@@ -1,39 +1,90 @@
-"""Fit the models of `hopmap.dimension`: python -m training.dimension"""
+"""The models of `hopmap.dimension`. All three learn from one pass over the same clouds."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 from scipy.linalg import block_diag
 
+from hopmap.dimension import estimate_dimension
 from hopmap.dimension.distance import RANGE_MODEL, distance_statistics
 from hopmap.dimension.overlap import DIRECTED_MODEL, UNDIRECTED_MODEL, is_informative
 from hopmap.graph.statistics import graph_statistics
-from hopmap.graph.structure import build_graph
+from hopmap.graph.structure import Graph
 from hopmap.models.mlp import MLP
-from training.clouds import clean_cloud, log_uniform, random_dimension
-from training.network import fit_network
-from training.simulation import list_matrix, search, simulate, simulate_regular
-
-ORDINARY, LARGE, REGULAR = range(5000), range(5000, 5120), range(5120, 5520)
-"""The seeds of each kind of cloud."""
-CLOUDS_WITH_DISTANCES = 1000
-FOLDS = 5
-COVERAGE = 0.9
+from training.clouds import log_uniform
+from training.fitting import fit_mlp
+from training.simulation import Sample, simulate, simulate_regular
 
 
-def main() -> None:
-    seeds, directed, undirected, targets = map(np.array, zip(*graph_examples(), strict=True))
-    fit_overlap(seeds, directed, targets).save(DIRECTED_MODEL)
-    fit_overlap(seeds, undirected, targets).save(UNDIRECTED_MODEL)
-    fit_range(*map(np.array, zip(*distance_examples(), strict=True))).save(RANGE_MODEL)
+@dataclass(frozen=True)
+class Settings:
+    ordinary_clouds: int = 5000
+    large_clouds: int = 50
+    regular_clouds: int = 400
+    folds: int = 5
+    steps: int = 6000
+    coverage: float = 0.9
+
+
+SETTINGS = Settings()
+ERROR = "mean |log(value / d)| of the estimate and both ends of its range, plus 3 × any miss"
+
+_LOCAL = [
+    *("overlap", "least overlap", "most overlap", "overlap spread", "log overlap", "mutual share"),
+    *("popularity", "listed popularity", "listed popularity spread", "overlap-popularity slope"),
+]
+_GRAPH = [
+    *(f"mean {name}" for name in _LOCAL),
+    *(f"log mean {name}" for name in _LOCAL[:4]),
+    *(f"log spread of {name}" for name in _LOCAL),
+    *(f"{first} ~ {second}" for first, second in combinations(_LOCAL, 2)),
+    *(f"skew of {name}" for name in _LOCAL[:4]),
+    *("hubs", "antihubs", "log k", "1 / k", "log k / n", "root k / n", "1 / root n"),
+]
+_DISTANCES = [
+    *("log estimate", "log second moment", "log density spread", "log density skew"),
+    *("density-dimension covariance", "log k", "log k / n", "1 / root arcs"),
+]
+INPUTS = {DIRECTED_MODEL: _GRAPH, UNDIRECTED_MODEL: _GRAPH, RANGE_MODEL: _DISTANCES}
+
+
+def fit() -> dict[str, MLP]:
+    rows: dict[str, list] = {model: [] for model in INPUTS}
+    for seed in range(SETTINGS.ordinary_clouds + SETTINGS.large_clouds + SETTINGS.regular_clouds):
+        n, ks = sizes(seed)
+        is_regular = seed >= SETTINGS.ordinary_clouds + SETTINGS.large_clouds
+        sample = (simulate_regular if is_regular else simulate)(seed, n, ks[-1])
+        for k in ks:
+            for model, inputs, targets in examples(sample, k):
+                rows[model].append((seed, inputs, targets))
+    fits = {DIRECTED_MODEL: fit_overlap, UNDIRECTED_MODEL: fit_overlap, RANGE_MODEL: fit_range}
+    return {model: fits[model](*map(np.array, zip(*rows[model], strict=True))) for model in rows}
+
+
+def errors(seed: int) -> dict[str, float]:
+    k = np.random.default_rng(seed).integers(8, 31)
+    sample = simulate(seed, 1500, k)
+
+    def error(graph: Graph, method: str) -> float:
+        found = estimate_dimension(graph, method=method)
+        offsets = np.log(np.array([found.low, found.estimate, found.high]) / sample.dimensions[k])
+        return np.abs(offsets).mean() + 3 * max(offsets[0], -offsets[2], 0)
+
+    found = {
+        DIRECTED_MODEL: error(sample.directed(k), "overlap"),
+        UNDIRECTED_MODEL: error(sample.undirected(k)[0], "overlap"),
+    }
+    if sample.exact_manifold:
+        found[RANGE_MODEL] = error(sample.measured(k), "distance")
+    return found
 
 
 def sizes(seed: int) -> tuple[int, list[int]]:
     """How many points to draw, and the values of k at which to link them."""
     rng = np.random.default_rng([seed, 1])
-    is_large = seed % 50 == 1 or seed in LARGE
+    is_large = seed % 50 == 1 or 0 <= seed - SETTINGS.ordinary_clouds < SETTINGS.large_clouds
     bounds = (6000, 50_000) if is_large else (400, 6000) if seed % 4 else (30, 500)
     n = int(log_uniform(rng, *bounds))
     most = min(n // 2 - 1, 500_000 // n + 15)
@@ -42,40 +93,27 @@ def sizes(seed: int) -> tuple[int, list[int]]:
     return n, sorted({min(int(k), most) for k in (small, usual, large)})
 
 
-def graph_examples() -> Iterator[tuple[int, np.ndarray, np.ndarray, np.ndarray]]:
-    """A cloud's seed, the statistics of a graph on it and of that graph's union, and two targets.
+def examples(sample: Sample, k: int) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """A model, its inputs, and two targets.
 
-    These are log d and what `high` must reach: clumps on a plane read below 2, yet it is a plane.
+    From links these are log d and what `high` must reach: clumps on a plane read below 2, yet it
+    is a plane. From distances both are log(d / estimate).
     """
-    for seed in chain(ORDINARY, LARGE, REGULAR):
-        n, ks = sizes(seed)
-        sample = (simulate_regular if seed in REGULAR else simulate)(seed, n, ks[-1])
-        for graph in filter(is_informative, map(sample.directed, ks)):
-            union = replace(graph, arcs=graph.union, directed=False)
-            d = sample.dimensions[graph.k]
-            targets = np.log([d, max(d, sample.filled)])
-            yield seed, graph_statistics(graph), graph_statistics(union), targets
-
-
-def distance_examples() -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-    """A clean cloud's seed, the statistics of its distances, and log(d / estimate)."""
-    for seed in range(CLOUDS_WITH_DISTANCES):
-        rng = np.random.default_rng([seed, 3])
-        n, ks = sizes(seed)
-        d = random_dimension(rng)
-        distances, neighbors = search(clean_cloud(rng, n, d), ks[-1])
-        for k in ks:
-            links = list_matrix(neighbors[:, :k], distances[:, :k])
-            statistics = distance_statistics(build_graph(links, k=k, has_distances=True)[0])
-            if statistics is not None:
-                yield seed, statistics, np.log([d, d]) - statistics[0]
+    graph, d = sample.measured(k), sample.dimensions[k]
+    if is_informative(graph):
+        union = replace(graph, arcs=graph.union, directed=False, distances=None)
+        targets = np.log([d, max(d, sample.filled)])
+        yield DIRECTED_MODEL, graph_statistics(graph), targets
+        yield UNDIRECTED_MODEL, graph_statistics(union), targets
+    if sample.exact_manifold and (statistics := distance_statistics(graph)) is not None:
+        yield RANGE_MODEL, statistics, np.log([d, d]) - statistics[0]
 
 
 def fit_overlap(seeds: np.ndarray, inputs: np.ndarray, targets: np.ndarray) -> MLP:
     """The mean of one network for each fold, and the range of their errors on unseen clouds."""
     members, errors = [], np.empty_like(targets)
-    for fold in range(FOLDS):
-        seen = seeds // 50 % FOLDS != fold
+    for fold in range(SETTINGS.folds):
+        seen = seeds // 50 % SETTINGS.folds != fold
         member = fit_percentiles(
             inputs[seen], targets[seen, :1], [0.5], width=32, decay=0.25, seed=fold
         )
@@ -83,19 +121,21 @@ def fit_overlap(seeds: np.ndarray, inputs: np.ndarray, targets: np.ndarray) -> M
         members.append(member)
     print(f"mean error of log d on unseen clouds: {np.abs(errors[:, 0]).mean():.3f}")
     joined = side_by_side([*members, fit_range(seeds, inputs, errors)])
-    averaging = block_diag(np.full((FOLDS, 1), 1 / FOLDS), np.eye(2)).astype(np.float32)
+    averaging = block_diag(np.full((SETTINGS.folds, 1), 1 / SETTINGS.folds), np.eye(2)).astype(
+        np.float32
+    )
     joined.layers[-1] = joined.layers[-1] @ averaging
     return joined
 
 
 def fit_range(seeds: np.ndarray, inputs: np.ndarray, errors: np.ndarray) -> MLP:
-    """Percentiles of the errors, stretched until they hold `COVERAGE` of those kept aside."""
+    """Percentiles of the errors, stretched until they hold `coverage` of those kept aside."""
     aside = seeds % 7 == 0
     network = fit_percentiles(
-        inputs[~aside], errors[~aside], [0.04, 0.94], width=16, decay=1, seed=FOLDS
+        inputs[~aside], errors[~aside], [0.04, 0.94], width=16, decay=1, seed=SETTINGS.folds
     )
     reach = (network(inputs[aside]) * [-1, 1]).clip(1e-6)
-    stretch = np.quantile((errors[aside] * [-1, 1] / reach).max(axis=1), COVERAGE)
+    stretch = np.quantile((errors[aside] * [-1, 1] / reach).max(axis=1), SETTINGS.coverage)
     print(f"range stretched by {stretch:.2f}")
     network.layers[-1] *= stretch
     return network
@@ -110,13 +150,14 @@ def fit_percentiles(
     decay: float,
     seed: int,
 ) -> MLP:
-    def pinball_gradient(outputs: np.ndarray, batch: np.ndarray) -> np.ndarray:
-        return ((outputs > targets[batch]) - np.array(levels)) / len(batch)
+    def pinball(outputs, targets):
+        excess = outputs - targets
+        return (excess.relu() - excess * excess.new_tensor(levels)).sum(dim=1).mean()
 
-    batches = np.random.default_rng(seed).integers(len(targets), size=(6000, 256))
+    batches = np.random.default_rng(seed).integers(len(targets), size=(SETTINGS.steps, 256))
     widths = [width, width, len(levels)]
-    return fit_network(
-        inputs, pinball_gradient, batches, widths=widths, rate=0.01, decay=decay, seed=seed
+    return fit_mlp(
+        inputs, [targets], pinball, batches, widths=widths, rate=0.01, decay=decay, seed=seed
     )
 
 
@@ -129,7 +170,3 @@ def side_by_side(networks: list[MLP]) -> MLP:
         layers.append(np.vstack([weights, np.hstack([part[-1] for part in parts])]))
     bounds = np.array([network.bounds for network in networks])
     return MLP(layers, np.array([bounds[:, 0].min(axis=0), bounds[:, 1].max(axis=0)]))
-
-
-if __name__ == "__main__":
-    main()

@@ -14,21 +14,32 @@ from sklearn.neighbors import NearestNeighbors
 from hopmap.graph.structure import Graph, build_graph, entry_rows
 from training.clouds import clean_cloud, log_uniform, messy_cloud, random_dimension, regular_cloud
 
+HELD_OUT = 10**9
+"""Seeds from here on are for scoring, and never for fitting."""
+
 
 @dataclass(frozen=True)
 class Sample:
     neighbors: np.ndarray
     """Each point's list, nearest first. Its first columns are the lists for any smaller k."""
+    distances: np.ndarray
     dimensions: np.ndarray
     """By k: the manifold's dimension, or for messy data the Levina–Bickel estimate."""
     filled: int = 0
     """The dimension of a space that the points fill, however clumped, or 0."""
+    exact_manifold: bool = False
+    """The points lie on a manifold, and the search had no faults."""
 
     def arcs(self, k: int) -> csr_array:
         return list_matrix(self.neighbors[:, :k], np.ones((len(self.neighbors), k), np.int8))
 
     def directed(self, k: int) -> Graph:
         return build_graph(self.arcs(k), k=k)[0]
+
+    def measured(self, k: int) -> Graph:
+        """The directed graph with its distances."""
+        links = list_matrix(self.neighbors[:, :k], self.distances[:, :k])
+        return build_graph(links, k=k, has_distances=True)[0]
 
     def undirected(self, k: int, *, listed: int | None = None) -> tuple[Graph, np.ndarray]:
         """The union of lists of length `listed`, and which entries are among the k nearest."""
@@ -48,18 +59,27 @@ def simulate(seed: int, n: int, k: int) -> Sample:
     dimensions = np.full(k + 1, float(d)) if clean else _levina_bickel(distances)[: k + 1]
     fault = rng.random()
     if fault < 0.05 and n < 6000:
-        neighbors = search(_with_duplicates(rng, points), k)[1]
+        distances, neighbors = search(_with_duplicates(rng, points), k)
     elif fault < 0.1:  # An approximate search misses some neighbours.
         missed = rng.random(neighbors.shape) < rng.uniform(0.005, 0.05)
-        neighbors = np.take_along_axis(neighbors, np.argsort(missed, kind="stable"), axis=1)
-    return Sample(neighbors[:, :k].astype(np.int32), dimensions, _filled(points, clean))
+        found = np.arange(n)[:, None], np.argsort(missed, kind="stable")
+        distances, neighbors = distances[found], neighbors[found]
+    return Sample(
+        neighbors[:, :k].astype(np.int32),
+        distances[:, :k].astype(np.float32),
+        dimensions,
+        filled=_filled(points, clean),
+        exact_manifold=clean and fault >= 0.1,
+    )
 
 
 def simulate_regular(seed: int, n: int, k: int) -> Sample:
     rng = np.random.default_rng(seed)
     d = min(int(log_uniform(rng, 1.3, 7)), int(np.log(n) / np.log(4)))
-    neighbors = search(regular_cloud(rng, n, d), k)[1]
-    return Sample(neighbors.astype(np.int32), np.full(k + 1, float(d)))
+    distances, neighbors = search(regular_cloud(rng, n, d), k)
+    return Sample(
+        neighbors.astype(np.int32), distances.astype(np.float32), np.full(k + 1, float(d))
+    )
 
 
 def list_matrix(neighbors: np.ndarray, values: np.ndarray) -> csr_array:

@@ -19,7 +19,22 @@ ONE = 127
 
 # Where each part of an edge's input begins. Parts that belong to an end come for i, then for j.
 STATES, ROW_MEANS, TRIANGLES, FIXED = 0, 2 * CHANNELS, 4 * CHANNELS, 5 * CHANNELS
-INPUTS = FIXED + 13
+_AT_EACH_END = ("overlap", "excess degree", "tightness", "degree around", "overlap around")
+INPUT_NAMES = (
+    *(
+        f"{part} {channel} at {end}"
+        for part in ("state", "row mean")
+        for end in "ij"
+        for channel in range(CHANNELS)
+    ),
+    *(f"triangles {channel}" for channel in range(CHANNELS)),
+    *(f"{name} at {end}" for name in _AT_EACH_END for end in "ij"),
+    *("log k", "2 / k", "surplus"),
+)
+INPUTS = len(INPUT_NAMES)
+
+# The networks saw k up to about 120, and lists cut to a quarter. Larger inputs are capped there.
+_MAX_LOG_K, _MAX_SURPLUS = 1.1, 1.5
 
 
 class Edges(NamedTuple):
@@ -43,12 +58,15 @@ class Edges(NamedTuple):
         rows = entry_rows(arcs)
         divisor = np.maximum(degree, k)
         overlap = np.bincount(rows, graph.shared, graph.n) / divisor**2.0
+        # k / degree runs from ½ to 1 and the overlap from 0 to ⅔; these spread both around zero.
         surroundings = np.c_[4 - 6 * k / divisor, 6 * overlap - 2].astype(np.float32)
         # Equal degrees are told apart by structure, so that the numbering does not matter.
         rank = np.argsort(np.argsort(degree + arcs @ overlap / divisor)).astype(np.int32)
         forward = np.flatnonzero(rank[rows] > rank[arcs.indices]).astype(np.int32)
+        # Three steps average over enough vertices to quieten the noise, yet stay in one cluster.
         for _ in range(3):
             surroundings = np.divide(arcs @ surroundings, divisor[:, None], dtype=np.float32)
+        # A low quantile, because a few strays may have lost edges.
         least_degree = max(int(np.quantile(degree, 0.001)), k)
         backward = graph.mirror[forward]
         return cls(arcs.indptr, arcs.indices, forward, backward, surroundings, k, least_degree)
@@ -66,6 +84,7 @@ def first_states(edges: Edges, shared: np.ndarray) -> np.ndarray:
             squares += float(shared[entry]) ** 2
         for entry in range(start, stop):
             mean = total / (stop - start)
+            # Half a count keeps a row of equal counts finite. Two deviations fill a byte.
             spread = np.sqrt(max(squares / (stop - start) - mean**2, 0.0)) + 0.5
             states[entry, 1] = states[entry, HALF + 1] = _byte((shared[entry] - mean) / spread / 2)
             states[entry, HALF] = _byte(shared[entry] / (stop - start))
@@ -100,8 +119,9 @@ def gather_inputs(
     # Unsigned indices spare numba its test for negative ones.
     inputs = np.empty((stop - start, INPUTS), np.float32)
     sides, k = empty_sides(edges, start, stop), edges.k
-    # The constants bring each input to about unit size; the caps are where training stopped.
-    log_k, surplus = min(np.log(k) / 2 - 1.3, 1.1), min(np.log(edges.least_degree / k), 1.5)
+    # Descent is quickest on inputs of about unit size around zero; log k is zero at the usual 14.
+    log_k = min(np.log(k) / 2 - 1.3, _MAX_LOG_K)
+    surplus = min(np.log(edges.least_degree / k), _MAX_SURPLUS)
     for edge in range(start, stop):
         row = np.uint32(edge - start)
         count = list_triangles(edges, edge, edge == start, slots, sides)
@@ -122,8 +142,10 @@ def gather_inputs(
                 inputs[row, STATES + place] = states[entry, channel] * np.float32(1 / ONE)
                 inputs[row, ROW_MEANS + place] = means[vertex, channel]
             degree = max(edges.indptr[vertex + 1] - edges.indptr[vertex], k)
+            # Zero where a third of the neighbours are shared, and at the usual degree of 1.5 k.
             inputs[row, FIXED + end] = 3 * count / degree - 1
             inputs[row, FIXED + 2 + end] = 2 - 3 * k / degree
+            # A vertex of degree k lists every neighbour, and each edge more loosens that.
             inputs[row, FIXED + 4 + end] = 1 / (1 + degree - k)
             inputs[row, FIXED + 6 + end] = edges.surroundings[vertex, 0]
             inputs[row, FIXED + 8 + end] = edges.surroundings[vertex, 1]

@@ -1,1 +1,1 @@
-"""Small neural networks, fitted on simulations by `python -m training`."""
+"""Small neural networks, fitted on simulations by `python -m training`; see manifest.json."""

@@ -1,4 +1,4 @@
-"""Small neural networks, fitted on simulated graphs by the scripts in `training`."""
+"""Multilayer perceptrons, and the files that hold their weights."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -20,18 +20,14 @@ class MLP:
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         """A row of outputs for each row of inputs."""
-        return self.activations(inputs)[-1]
-
-    def activations(self, inputs: np.ndarray) -> list[np.ndarray]:
-        """What goes into each layer, and then what comes out of the last."""
         if self.bounds is not None:
             inputs = np.clip(inputs, *self.bounds)
-        values = [inputs.astype(np.float32, copy=False)]
+        values = inputs.astype(np.float32, copy=False)
         for depth, layer in enumerate(self.layers):
             if depth:
-                np.maximum(values[-1], 0, out=values[-1])
-            values.append(values[-1] @ layer[:-1])
-            values[-1] += layer[-1]
+                np.maximum(values, 0, out=values)
+            values = values @ layer[:-1]
+            values += layer[-1]
         return values
 
     def save(self, name: str) -> None:
@@ -40,6 +36,7 @@ class MLP:
             np.savez_compressed(path, *self.layers)
         else:
             np.savez_compressed(path, *self.layers, bounds=self.bounds)
+        load_model.cache_clear()
 
 
 @cache
