@@ -1328,12 +1328,24 @@ components:
       title: Column
       required:
       - name
+      - title
+      - role
+      - source
       - categories
       type: object
       properties:
         name:
           title: Name
           type: string
+        title:
+          title: Title
+          type: string
+        role:
+          $ref: '#/components/schemas/Role'
+        source:
+          title: Source
+          type: string
+          description: The result that it belongs to, such as `embedding` for `embedding_1`.
         categories:
           title: Categories
           anyOf:
@@ -2309,6 +2321,17 @@ components:
           const: ok
         checks:
           $ref: '#/components/schemas/Checks'
+    Role:
+      title: Role
+      enum:
+      - id
+      - measure
+      - detail
+      - category
+      - layout
+      - label
+      type: string
+      description: What a column of the vertex table is for.
     SearchSummary:
       title: SearchSummary
       required:

@@ -19,9 +19,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
-from hopmap.limits import Limits
 from hopmap.options import Options
 from hopmap.reading import read
+from hopmap.runtime.limits import Limits
 
 K = 15
 TARGET = 3.0

@@ -1,30 +1,32 @@
 """One analysis from end to end: read the input, link it, run the stages, return the result."""
 
 from collections.abc import Callable
-from functools import cache
 from os import PathLike
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, Unpack
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from hopmap.graph.inspection import Plan, inspect
-from hopmap.graph.linking import Linked, link
+from hopmap.findings import Findings
+from hopmap.graph.diagnosis import diagnose
+from hopmap.graph.inspection import inspect
+from hopmap.graph.linking import link
 from hopmap.graph.points import grey_images
 from hopmap.graph.structure import with_data
-from hopmap.limits import Limits
-from hopmap.options import Options
-from hopmap.pipeline import Findings, run_stages, workload
-from hopmap.progress import Stages
+from hopmap.graph.summary import InputSummary
+from hopmap.options import OptionKeywords, Options, spell_out_options
 from hopmap.reading import read
 from hopmap.reading.dataset import Dataset
 from hopmap.result import Result
-from hopmap.summary import (
-    InputSummary,
-    Summary,
-)
+from hopmap.runtime.limits import Limits
+from hopmap.runtime.progress import Tracker
+from hopmap.runtime.threads import serial_blas
+from hopmap.section import Section
+from hopmap.stages import columns_of, schedule
+from hopmap.summary import Summary
 
 
+@spell_out_options
 def analyze(
     path: str | PathLike[str] | None = None,
     *,
@@ -35,18 +37,22 @@ def analyze(
     ids: Any = None,
     labels: Any = None,
     progress: Callable[[str, float], None] | None = None,
-    **options: Any,
+    options: Options | None = None,
+    **keywords: Unpack[OptionKeywords],
 ) -> Result:
     """Recover density, dimension, direction and maps from a kNN graph or from points.
 
     Give exactly one input: a file, or `points`, `adjacency`, `neighbors` or `edges`. `ids` names
     the rows, and `labels` is a table, keyed by id, to carry into the result. `progress` is called
     with the running stage and the finished share of the whole. The other keywords are the fields
-    of `Options`. Raises `InvalidInput` if the data or an option cannot be used.
+    of `Options`, and overrule those in `options`. Raises `InvalidInput` if the data or an option
+    cannot be used.
     """
-    asked, limits = Options.parse(options), Limits()
-    stages = Stages(workload(asked), progress)
-    stages.begin("reading")
+    asked, limits = Options.parse(keywords, defaults=options), Limits.from_environment()
+    stages = schedule(asked.compute)
+    shares = {"reading": 1.0, "graph": 2.0} | {stage.name: stage.share for stage in stages}
+    tracker = Tracker(shares, progress)
+    tracker.begin("reading")
     dataset = read(
         path,
         points=points,
@@ -58,51 +64,54 @@ def analyze(
         options=asked,
         limits=limits,
     )
-    plan = inspect(dataset, asked, limits)
-    linked = link(plan, stages.begin("graph"))
-    # From here on the dense products are small, and idle BLAS threads would spin against ours.
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        result = _result(dataset, plan, linked, run_stages(plan, linked, stages))
-    stages.finish()
+    with serial_blas():
+        plan = inspect(dataset, asked, limits)
+        linked = link(plan, tracker.begin("graph"))
+        found = Findings(plan=plan, linked=linked, graph=linked.graph)
+        sections = {
+            stage.name: resolve_name(stage.function)(found, tracker.begin(stage.name))
+            for stage in stages
+        }
+        find_cuts = found.radius is not None
+        found.warnings[:0] = [plan.not_knn] if plan.not_knn else diagnose(found.graph, find_cuts)
+        result = _result(dataset, found, _summary(dataset, found, sections))
+    tracker.finish()
     return result
 
 
-def _result(dataset: Dataset, plan: Plan, linked: Linked, found: Findings) -> Result:
-    graph, vertex, options = found.graph, linked.vertex, plan.options
+def _summary(dataset: Dataset, found: Findings, sections: dict[str, Section | None]) -> Summary:
+    plan, graph = found.plan, found.linked.graph
     described = InputSummary(
         kind=dataset.kind,
         vertices=len(dataset.ids),
-        edges=int(linked.graph.out_degree @ graph.weights),
+        edges=int(graph.out_degree @ graph.weights),
         directed=plan.directed,
         k=plan.k,
         components=len(graph.sizes),
         notes=dataset.notes + plan.notes,
-        search=linked.search,
+        search=found.linked.search,
     )
-    summary = Summary.model_validate(
-        {"input": described, **found.sections, "warnings": found.warnings}
-    )
+    return Summary(input=described, **sections, warnings=found.warnings)
+
+
+def _result(dataset: Dataset, found: Findings, summary: Summary) -> Result:
+    """What was found of the vertices, for the caller's rows."""
+    graph, vertex, options = found.graph, found.linked.vertex, found.options
     images = None
     if dataset.points is not None and options.image_size:
         images = grey_images(dataset.points, options.image_size)
-    arcs = linked.arcs_by_row(graph)
+    values = found.columns | {"component": graph.component, "in_degree": graph.weights @ graph.arcs}
+    wanted = [column.name for column in columns_of(options.compute) if column.name in values]
+    arcs = found.linked.arcs_by_row(graph)
     return Result(
         options=options,
         summary=summary.model_dump(),
         id_column=dataset.ids,
         labels=dataset.labels,
-        component=graph.component[vertex],
-        in_degree=(graph.weights @ graph.arcs)[vertex],
+        columns={name: values[name][vertex] for name in wanted},
         graph=with_data(arcs, np.ones(arcs.nnz, np.float32)),
         distances=None if graph.distances is None else graph.distances[arcs.data],
         confidence=None if found.confidence is None else found.confidence[arcs.data],
-        dimension=found.dimension,
         sweep={k: layout[vertex] for k, layout in found.sweep.items()} or None,
         images=images,
-        **{name: values[vertex] for name, values in found.columns.items()},
     )
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()

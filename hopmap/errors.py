@@ -1,5 +1,7 @@
 """The errors that hopmap raises. Each message names the value at fault and the remedy."""
 
+from typing import SupportsIndex
+
 
 class HopmapError(Exception):
     """The base of every hopmap error. `code` is stable, so programs may branch on it."""
@@ -23,3 +25,8 @@ class NotConverged(HopmapError):
     """A solver could not reach an answer that it can vouch for."""
 
     code = "not_converged"
+
+
+def at_row(row: SupportsIndex) -> str:
+    """How every message names a row."""
+    return f"row {row} (counting from 0)"

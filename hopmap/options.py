@@ -1,14 +1,21 @@
 """The options of an analysis: one flat model behind HTTP, the command line and Python."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self, get_args
+import inspect
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypedDict, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, ValidationError
 from pydantic_core import ErrorDetails
 
+from hopmap.eigenmap.summary import Laplacian
 from hopmap.errors import InvalidInput
+from hopmap.stages import STAGES
 
-Task = Literal["dimension", "density", "directed", "embedding", "eigenmap"]
+if TYPE_CHECKING:
+    Task = str
+else:
+    Task = Literal[*STAGES]
 Kind = Literal["points", "adjacency", "neighbors", "edges"]
 Metric = Literal["euclidean", "cosine", "haversine"]
 Distances = Literal["ignore", "plain", "squared", "cosine"]
@@ -16,7 +23,6 @@ DimensionMethod = Literal["auto", "overlap", "doubling", "distance"]
 DensityMethod = Literal["auto", "balance", "path", "distance"]
 DirectionMethod = Literal["auto", "shared", "learned", "ordinal"]
 EmbeddingMethod = Literal["auto", "mds", "ordinal", "tsne"]
-Laplacian = Literal["normalized", "unnormalized"]
 
 
 def _split_commas(value: Any) -> Any:
@@ -42,7 +48,7 @@ class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
     compute: Annotated[list[Task], FailFast(), Field(min_length=1), CommaSeparated] = Field(
-        default=list(get_args(Task))
+        default=[stage.name for stage in STAGES.values() if stage.by_default]
     )
     """The results to return."""
     k: NeighborCount | None = None
@@ -101,10 +107,12 @@ class Options(BaseModel):
         return int(height), int(width)
 
     @classmethod
-    def parse(cls, values: Mapping[str, Any]) -> Self:
+    def parse(cls, values: Mapping[str, Any], *, defaults: Self | None = None) -> Self:
         """Validate `values`, raising `InvalidInput` with every fault in one message."""
+        if not isinstance(defaults, cls | None):
+            raise InvalidInput(f"options={defaults!r:.60} is not valid: give a hopmap.Options")
         try:
-            return cls.model_validate(values)
+            return cls.model_validate(dict(defaults or ()) | dict(values))
         except ValidationError as error:
             raise InvalidInput("; ".join(map(cls._explain, error.errors()[:5]))) from None
 
@@ -115,3 +123,48 @@ class Options(BaseModel):
             return f"{name!r:.60} is not an option; choose from {', '.join(cls.model_fields)}"
         remedy = fault["msg"].removeprefix("Value error, ")
         return f"{name}={fault['input']!r:.60} is not valid: {remedy}"
+
+
+class OptionKeywords(TypedDict, total=False):
+    """The fields of `Options` as an editor sees them. A test keeps the two alike."""
+
+    compute: Sequence[Task]
+    k: int | None
+    dimension: float | None
+    n_components: int
+    metric: Metric
+    distances: Distances | None
+    dimension_method: DimensionMethod
+    density_method: DensityMethod
+    direction_method: DirectionMethod
+    embedding_method: EmbeddingMethod
+    laplacian: Laplacian
+    sweep: Sequence[int]
+    image_shape: str | None
+    seed: int
+    kind: Kind | None
+    key: str | None
+    distance_key: str | None
+    delimiter: str | None
+    id_column: str | None
+    source_column: str | None
+    target_column: str | None
+    label_columns: Sequence[str]
+
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def spell_out_options(function: Function) -> Function:
+    """Show the options that `function` takes as `**keywords` in its signature and its help."""
+    signature, fields = inspect.signature(function), Options.model_fields
+    *own, _ = signature.parameters.values()
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    own += [inspect.Parameter(name, keyword, default=fields[name].default) for name in fields]
+    function.__signature__ = signature.replace(parameters=own)  # type: ignore[attr-defined]
+    entries = [
+        f"{name}\n{textwrap.indent(field.description or '', '    ')}"
+        for name, field in fields.items()
+    ]
+    function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *entries])
+    return function

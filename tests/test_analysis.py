@@ -136,7 +136,10 @@ def test_what_is_no_knn_graph_gets_maps_but_no_density_or_dimension(graph):
         ({"points": POINTS, "distances": "squared"}, "input is points"),
         ({"points": POINTS, "image_shape": "8x8"}, "needs 64 columns"),
         ({"points": POINTS * 100, "metric": "haversine"}, "longitude first"),
-        ({"points": np.r_[POINTS, [[0, 0]]], "metric": "cosine"}, "row 301 is all zeros"),
+        (
+            {"points": np.r_[POINTS, [[0, 0]]], "metric": "cosine"},
+            r"row 300 \(counting from 0\) is all zeros",
+        ),
         ({"points": np.full((5, 2), 0.5)}, "all 5 points are equal"),
         ({"points": POINTS * 1e300}, "largest coordinate is"),
         ({"adjacency": GRAPH * 1e-200, "distances": "plain"}, "largest distance is 1e-200"),

@@ -63,7 +63,7 @@ def test_a_very_long_line_has_its_known_eigenvalues():
 
 
 def test_an_unconverged_eigenmap_is_an_error(monkeypatch):
-    monkeypatch.setattr("hopmap.eigenmap.stage._MAX_STEPS", 2)
+    monkeypatch.setattr("hopmap.solvers.lobpcg._MAX_STEPS", 2)
     with pytest.raises(hopmap.NotConverged):
         hopmap.analyze(adjacency=line(1000), compute=["eigenmap"])
 

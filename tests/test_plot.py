@@ -18,7 +18,7 @@ def result():
 
 def dots(result, **changes):
     """The (x, y) and the colour of each blot above the footer, from left to right."""
-    picture = Image.open(io.BytesIO(plot.draw(replace(result, **changes))))
+    picture = Image.open(io.BytesIO(plot.draw(replace(result, columns=result.columns | changes))))
     assert picture.format == "PNG"
     pixels = np.array(picture)[: -plot.FOOTER].astype(int)
     blots, count = ndimage.label((pixels != pixels[0, 0]).any(axis=2))
@@ -78,7 +78,7 @@ def test_vertices_in_one_spot_make_one_dot(result):
 
 def test_a_result_with_no_map_is_refused(result):
     with pytest.raises(hopmap.InvalidInput, match="add embedding"):
-        plot.draw(replace(result, embedding=None))
+        plot.draw(replace(result, columns=result.columns | {"embedding": None}))
 
 
 def test_the_caption_gives_k_only_where_there_is_one(result):

@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 
 from hopmap.graph.search import nearest
 from hopmap.graph.search.cells import search_cells
-from hopmap.progress import unreported
+from hopmap.runtime.progress import unreported
 from tests.samples import gaussian, knn
 
 

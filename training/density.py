@@ -7,11 +7,11 @@ import numpy as np
 from numpy.random import Generator
 
 from hopmap.density.distance import distance_bands, measured_radius
-from hopmap.direction import recover_direction
+from hopmap.direction.stage import recover_direction
 from hopmap.graph.search import nearest
 from hopmap.graph.structure import Graph, build_graph, with_data
 from hopmap.models.mlp import MLP
-from hopmap.progress import unreported
+from hopmap.runtime.progress import unreported
 from hopmap.solvers.bands import Bands, Filter, list_lengths, load_filter
 from hopmap.solvers.bradley_terry import balance_bands
 from training.clouds import log_uniform, messy_cloud

@@ -7,12 +7,16 @@ from itertools import combinations
 import numpy as np
 from scipy.linalg import block_diag
 
-from hopmap.dimension import estimate_dimension
 from hopmap.dimension.distance import RANGE_MODEL, distance_statistics
-from hopmap.dimension.overlap import DIRECTED_MODEL, UNDIRECTED_MODEL, is_informative
-from hopmap.graph.statistics import graph_statistics
+from hopmap.dimension.stage import estimate_dimension
 from hopmap.graph.structure import Graph
 from hopmap.models.mlp import MLP
+from hopmap.solvers.overlap import (
+    DIRECTED_MODEL,
+    UNDIRECTED_MODEL,
+    graph_statistics,
+    is_informative,
+)
 from training.clouds import log_uniform
 from training.fitting import fit_mlp
 from training.simulation import Sample, simulate, simulate_regular

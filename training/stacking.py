@@ -5,9 +5,9 @@ from itertools import count, islice
 
 import numpy as np
 
-from hopmap.dimension import estimate_dimension
+from hopmap.dimension.stage import estimate_dimension
 from hopmap.direction.learned import learned_probability
-from hopmap.direction.ordinal import JUDGE_MODEL, build_case
+from hopmap.direction.ordinal import STACKING_MODEL, stacking_features
 from hopmap.models.mlp import MLP, load_model
 from training.clouds import log_uniform
 from training.fitting import fit_mlp
@@ -32,7 +32,7 @@ _OF_A_LAYOUT = [
     *("log overall misfit", "surprise at i"),
 ]
 INPUTS = {
-    JUDGE_MODEL: [
+    STACKING_MODEL: [
         *("learned log odds at i", "learned log odds at j", "k / degree", "log k", "log columns"),
         *(f"{layout} {name}" for layout in ("roomy", "flat") for name in _OF_A_LAYOUT),
     ]
@@ -50,15 +50,15 @@ def fit() -> dict[str, MLP]:
     batches = np.random.default_rng(0).integers(len(truth), size=(SETTINGS.steps, 2048))
     widths = [*SETTINGS.hidden, 1]
     network = fit_mlp(inputs, [truth], cross_entropy, batches, widths=widths, rate=0.01, decay=0.05)
-    return {JUDGE_MODEL: network}
+    return {STACKING_MODEL: network}
 
 
 def errors(seed: int) -> dict[str, float]:
     if (found := example(seed, 10_000)) is None:
         return {}
     inputs, truth = found
-    log_odds = load_model(JUDGE_MODEL)(inputs)[:, 0]
-    return {JUDGE_MODEL: np.logaddexp(0, np.where(truth, -log_odds, log_odds)).mean()}
+    log_odds = load_model(STACKING_MODEL)(inputs)[:, 0]
+    return {STACKING_MODEL: np.logaddexp(0, np.where(truth, -log_odds, log_odds)).mean()}
 
 
 def example(number: int, most_arcs: int) -> tuple[np.ndarray, np.ndarray] | None:
@@ -71,7 +71,7 @@ def example(number: int, most_arcs: int) -> tuple[np.ndarray, np.ndarray] | None
     dimension = estimate_dimension(graph, method="overlap").estimate
     if dimension is None or (dimension > 5.5 and rng.random() < 0.9):
         return None
-    case = build_case(graph, learned_probability(graph), dimension=dimension, seed=0)
-    assert case is not None
+    features = stacking_features(graph, learned_probability(graph), dimension=dimension, seed=0)
+    assert features is not None
     entries = rng.integers(len(truth), size=SETTINGS.entries_per_graph)
-    return case.inputs(entries), truth[entries]
+    return features.inputs(entries), truth[entries]

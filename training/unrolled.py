@@ -13,8 +13,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from hopmap.direction import messages
 from hopmap.direction.learned import first_beliefs
-from hopmap.direction.lists import balanced_probability
 from hopmap.direction.messages import CHANNELS, HALF, ONE, Edges
+from hopmap.direction.probability import balanced_probability
 from hopmap.graph.structure import Graph, entry_rows
 from training.fitting import forward
 

@@ -5,7 +5,7 @@ from scipy.special import digamma, gammaln
 
 from hopmap.graph.search import nearest
 from hopmap.graph.structure import Graph, with_data
-from hopmap.progress import Progress
+from hopmap.runtime.progress import Progress
 from hopmap.solvers.bands import Bands, list_lengths, split_into_bands
 
 # An arc that encloses less than e⁻⁸ of its ball joins near copies, and counts as that long.

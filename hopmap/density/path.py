@@ -1,10 +1,10 @@
 """The published estimator: local differences in link counts, summed along shortest paths."""
 
 import numpy as np
-from numba import njit
 from scipy.special import betainc
 
 from hopmap.graph.structure import Graph
+from hopmap.runtime.kernels import kernel
 
 
 def path_log_density(graph: Graph, dimension: float) -> np.ndarray:
@@ -22,7 +22,7 @@ def path_log_density(graph: Graph, dimension: float) -> np.ndarray:
     return total / (graph.k * betainc((dimension + 1) / 2, 0.5, 0.75))
 
 
-@njit(cache=True)
+@kernel
 def _sum_along_tree(
     anchors: np.ndarray,
     indptr: np.ndarray,

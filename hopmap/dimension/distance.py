@@ -1,13 +1,12 @@
 """The dimension from the distances to each vertex's neighbours."""
 
 import numpy as np
-from numba import njit, prange
 
 from hopmap.dimension.overlap import overlap_dimension
-from hopmap.dimension.ranges import with_range
+from hopmap.dimension.summary import DimensionSummary
 from hopmap.graph.structure import Graph
 from hopmap.models.mlp import load_model
-from hopmap.summary import DimensionSummary
+from hopmap.runtime.kernels import in_parallel, kernel
 
 RANGE_MODEL = "dimension_distance_range"
 
@@ -27,15 +26,16 @@ def distance_dimension(graph: Graph) -> DimensionSummary:
     statistics = distance_statistics(graph)
     if statistics is None:
         return overlap_dimension(graph)
-    return with_range("distance", statistics[0], load_model(RANGE_MODEL)(statistics))
+    errors = load_model(RANGE_MODEL)(statistics)
+    return DimensionSummary.with_range("distance", statistics[0], errors)
 
 
 def distance_statistics(graph: Graph) -> np.ndarray | None:
     """The estimate's logarithm, followed by what tells how far off it may be. None on a lattice."""
     assert graph.distances is not None
-    counts, totals, squares, log_radius = _log_ratios(
-        graph.arcs.indptr, graph.distances.astype(np.float64, copy=False)
-    ).T
+    moments, distances = np.empty((graph.n, 4)), graph.distances.astype(np.float64, copy=False)
+    in_parallel(_log_ratios, graph.n, graph.arcs.indptr, distances, moments, work=len(distances))
+    counts, totals, squares, log_radius = moments.T
     used = counts > 0
     if not used.any() or _is_lattice(log_radius[np.isfinite(log_radius)]):
         return None
@@ -62,11 +62,12 @@ def _is_lattice(log_radius: np.ndarray) -> bool:
     return int(np.sum(np.abs(log_radius - typical) < _TIE)) > 4 + len(log_radius) / 4
 
 
-@njit(cache=True, parallel=True)
-def _log_ratios(indptr: np.ndarray, distances: np.ndarray) -> np.ndarray:
+@kernel
+def _log_ratios(
+    start: int, stop: int, indptr: np.ndarray, distances: np.ndarray, moments: np.ndarray
+) -> None:
     """For each vertex: the count, sum and sum of squares of log(r_i / r_ij), and log r_i."""
-    moments = np.empty((len(indptr) - 1, 4))
-    for i in prange(len(moments)):
+    for i in range(start, stop):
         radius = count = total = squares = 0.0
         for entry in range(indptr[i], indptr[i + 1]):
             radius = max(radius, distances[entry])
@@ -76,4 +77,3 @@ def _log_ratios(indptr: np.ndarray, distances: np.ndarray) -> np.ndarray:
                 count, total, squares = count + 1, total + log_ratio, squares + log_ratio**2
         moments[i, 0], moments[i, 1], moments[i, 2] = count, total, squares
         moments[i, 3] = np.log(radius)
-    return moments

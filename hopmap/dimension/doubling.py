@@ -1,10 +1,10 @@
 """The dimension from how fast a ball of the graph grows."""
 
 import numpy as np
-from numba import njit
 
+from hopmap.dimension.summary import DimensionSummary
 from hopmap.graph.structure import Graph
-from hopmap.summary import DimensionSummary
+from hopmap.runtime.kernels import kernel
 
 
 def doubling_dimension(graph: Graph) -> DimensionSummary:
@@ -22,7 +22,7 @@ def doubling_dimension(graph: Graph) -> DimensionSummary:
     return DimensionSummary(method="doubling", estimate=estimate)
 
 
-@njit(cache=True)
+@kernel
 def _count_within_two_steps(indptr: np.ndarray, indices: np.ndarray) -> int:
     n = len(indptr) - 1
     last_start = np.full(n, -1, np.int32)

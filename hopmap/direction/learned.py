@@ -1,19 +1,18 @@
 """The probability of each direction of each edge, by rounds of a small graph network."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import ceil
 
-import numba
 import numpy as np
 
 from hopmap.direction import messages
-from hopmap.direction.lists import balanced_probability
 from hopmap.direction.messages import Edges
+from hopmap.direction.probability import balanced_probability
 from hopmap.graph.structure import Graph
 from hopmap.models.mlp import load_model
-from hopmap.progress import Progress, portion, unreported
+from hopmap.runtime.progress import Progress, portion, unreported
+from hopmap.runtime.threads import thread_count, thread_map
 
 ROUND_MODELS = [f"direction_round_{number}" for number in range(1, 9)]
 
@@ -73,13 +72,11 @@ def next_beliefs(
             )
             messages.apply_changes(edges, start, update(inputs), beliefs.states, states, log_odds)
 
-    starts, threads = range(0, count, block), numba.get_num_threads()
+    starts, threads = range(0, count, block), thread_count()
     # A task is long enough to repay its `slots`, and short enough to keep progress moving.
     share = min(ceil(len(starts) / threads), 256)
     tasks = [starts[first : first + share] for first in range(0, len(starts), share)]
-    with ThreadPoolExecutor(threads) as pool:
-        for done, _ in enumerate(pool.map(work, tasks), 1):
-            progress(done / len(tasks))
+    thread_map(work, tasks, progress)
     return _balanced(edges, states, log_odds)
 
 

@@ -8,9 +8,9 @@ bytes, which saves memory and makes their sums exact, whatever the order of the 
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit, prange
 
 from hopmap.graph.structure import Graph, entry_rows
+from hopmap.runtime.kernels import in_parallel, kernel
 
 CHANNELS = 16
 HALF = CHANNELS // 2
@@ -72,7 +72,7 @@ class Edges(NamedTuple):
         return cls(arcs.indptr, arcs.indices, forward, backward, surroundings, k, least_degree)
 
 
-@njit(cache=True)
+@kernel
 def first_states(edges: Edges, shared: np.ndarray) -> np.ndarray:
     """States that say how many neighbours each edge shares, compared with the rest of its row."""
     states = np.zeros((len(shared), CHANNELS), np.int8)
@@ -91,12 +91,24 @@ def first_states(edges: Edges, shared: np.ndarray) -> np.ndarray:
     return states
 
 
-@njit(cache=True, parallel=True)
 def store_probability(edges: Edges, probability: np.ndarray, states: np.ndarray) -> np.ndarray:
     """Write `probability` to the first channel, and return the mean state of each row."""
     means = np.zeros((len(edges.indptr) - 1, CHANNELS), np.float32)
-    for i in prange(len(means)):
-        start, stop = np.uint32(edges.indptr[i]), np.uint32(edges.indptr[i + 1])
+    in_parallel(_store, len(means), edges.indptr, probability, states, means, work=states.size)
+    return means
+
+
+@kernel
+def _store(
+    first: int,
+    last: int,
+    indptr: np.ndarray,
+    probability: np.ndarray,
+    states: np.ndarray,
+    means: np.ndarray,
+) -> None:
+    for i in range(first, last):
+        start, stop = np.uint32(indptr[i]), np.uint32(indptr[i + 1])
         for entry in range(start, stop):
             states[entry, 0] = _byte(probability[entry])
         for channel in range(CHANNELS):
@@ -104,10 +116,9 @@ def store_probability(edges: Edges, probability: np.ndarray, states: np.ndarray)
             for entry in range(start, stop):
                 total += states[entry, channel]
             means[i, channel] = total / (ONE * max(float(stop - start), 1.0))
-    return means
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def gather_inputs(
     edges: Edges, start: int, stop: int, states: np.ndarray, means: np.ndarray, slots: np.ndarray
 ) -> np.ndarray:
@@ -155,7 +166,7 @@ def gather_inputs(
     return inputs
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def apply_changes(
     edges: Edges,
     start: int,
@@ -176,7 +187,7 @@ def apply_changes(
                 following[entry, channel] = _byte(state + change)
 
 
-@njit(cache=True)
+@kernel
 def empty_sides(edges: Edges, start: int, stop: int) -> np.ndarray:
     """Room for the triangles on any one of these edges."""
     most = 0
@@ -186,7 +197,7 @@ def empty_sides(edges: Edges, start: int, stop: int) -> np.ndarray:
     return np.empty((most, 2), np.uint32)
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def list_triangles(
     edges: Edges, edge: int, is_first: bool, slots: np.ndarray, sides: np.ndarray
 ) -> int:
@@ -209,13 +220,13 @@ def list_triangles(
     return count
 
 
-@njit(cache=True, error_model="numpy")
+@kernel
 def triangle_scale(k: int, count: int) -> float:
     """Between a mean, which is noisy on few triangles, and a sum, which fades in high dimension."""
     return 2 / np.sqrt(max(k, count / 4) * (count + 1))
 
 
-@njit(cache=True)
+@kernel
 def _byte(value: float) -> np.int8:
     clipped = min(max(np.float32(value), np.float32(-1)), np.float32(1))
     return np.int8(np.int32(np.rint(clipped * np.float32(ONE))))

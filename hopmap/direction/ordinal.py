@@ -6,15 +6,17 @@ from typing import Self
 
 import numpy as np
 
-from hopmap.density import estimate_radius
-from hopmap.direction.lists import balanced_probability, best_lists, kth_distance
+from hopmap.direction.probability import balanced_probability, kth_distance
+from hopmap.direction.selection import best_lists
 from hopmap.graph.structure import Graph, entry_rows
 from hopmap.models.mlp import load_model
-from hopmap.progress import Progress, portion, unreported
+from hopmap.runtime.progress import Progress, portion, unreported
 from hopmap.solvers.balls import Balls, fit_balls
+from hopmap.solvers.bradley_terry import balance_bands
 from hopmap.solvers.mds import landmark_mds
+from hopmap.solvers.radii import filtered_radius
 
-JUDGE_MODEL = "direction_stacking"
+STACKING_MODEL = "direction_stacking"
 
 _MAX_COLUMNS = 8
 _ROOMY_ROUNDS = ((0.1, 12), (0.04, 12))
@@ -34,7 +36,7 @@ class Evidence:
     """Around each vertex, the share of edges that neither end would list."""
     overall: float
     """That share in the whole graph."""
-    dissent: np.ndarray
+    disagreement: np.ndarray
     """Around each vertex, how much more the layout departs from `learned` than that expects."""
 
     @classmethod
@@ -49,13 +51,13 @@ class Evidence:
             np.arcsinh(4 * graph.k**0.5 * np.log(radius / distance), dtype=np.float32)
             for radius in (balls.radius[rows], reach)
         )
-        misfit, dissent = _mean_around(graph, unlisted), _mean_around(graph, surprise)
-        return cls(depth, lead, misfit, float(unlisted.mean()), dissent)
+        misfit, disagreement = _mean_around(graph, unlisted), _mean_around(graph, surprise)
+        return cls(depth, lead, misfit, float(unlisted.mean()), disagreement)
 
 
 @dataclass(frozen=True)
-class Case:
-    """All that is known of an undirected graph's entries, as the judging network takes it."""
+class StackingFeatures:
+    """All that is known of an undirected graph's entries, as the stacking network takes it."""
 
     graph: Graph
     learned: np.ndarray
@@ -71,7 +73,7 @@ class Case:
         for layout in self.layouts:
             parts += [*layout.depth[[entries, mirrored]], *layout.lead[[entries, mirrored]]]
             parts += [*np.log(layout.misfit[[i, j]] + 3e-4), np.log(layout.overall + 3e-4)]
-            parts += [layout.dissent[i]]
+            parts += [layout.disagreement[i]]
         return np.stack(np.broadcast_arrays(*parts), axis=1, dtype=np.float32)
 
 
@@ -86,22 +88,22 @@ def ordinal_probability(
 ) -> np.ndarray | None:
     """Sharpen the `learned` probabilities by placing the vertices, unless no layout fits.
 
-    A small network weighs the two layouts of `build_case` against `learned`, entry by entry, so
-    that a fold in one region costs nothing elsewhere. Time: O(edges · columns) for each of about
-    a hundred steps.
+    A small network weighs the two layouts of `stacking_features` against `learned`, entry by
+    entry, so that a fold in one region costs nothing elsewhere. Time: O(edges · columns) for each
+    of about a hundred steps.
     """
-    case = build_case(
+    features = stacking_features(
         graph, learned, dimension=dimension, seed=seed, max_misfit=max_misfit, progress=progress
     )
-    if case is None:
+    if features is None:
         return None
-    judge = load_model(JUDGE_MODEL)
+    stacking = load_model(STACKING_MODEL)
     blocks = np.array_split(np.arange(len(learned)), len(learned) // _BLOCK + 1)
-    log_odds = np.concatenate([judge(case.inputs(entries))[:, 0] for entries in blocks])
+    log_odds = np.concatenate([stacking(features.inputs(entries))[:, 0] for entries in blocks])
     return balanced_probability(graph.arcs.indptr, log_odds, graph.k)
 
 
-def build_case(
+def stacking_features(
     graph: Graph,
     learned: np.ndarray,
     *,
@@ -109,7 +111,7 @@ def build_case(
     seed: int,
     max_misfit: float = 1.0,
     progress: Progress = unreported,
-) -> Case | None:
+) -> StackingFeatures | None:
     """Fit balls to the undirected graph twice: with a column to spare, and then without.
 
     The spare column holds curved data, and lets a start with poor radii unfold. Its radii then
@@ -133,13 +135,13 @@ def build_case(
             )
         return replace(balls, radius=balls.radius.clip(1e-30, 1e30))
 
-    radius = estimate_radius(guess, method="balance", dimension=columns).radius
+    radius = filtered_radius(guess, balance_bands(guess, columns, unreported), columns)
     roomy = fit(columns + 1, radius, _ROOMY_ROUNDS, portion(progress, 0, 0.35))
     first = Evidence.of(graph, roomy, learned)
     if first.overall > max_misfit:
         return None
     flat = fit(columns, roomy.radius, _FLAT_ROUNDS, portion(progress, 0.35, 1))
-    return Case(graph, learned, columns, (first, Evidence.of(graph, flat, learned)))
+    return StackingFeatures(graph, learned, columns, (first, Evidence.of(graph, flat, learned)))
 
 
 def _mean_around(graph: Graph, by_entry: np.ndarray) -> np.ndarray:

@@ -1,21 +1,21 @@
 """The Laplacian eigenmap (Belkin and Niyogi, 2003)."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
-from hopmap.errors import NotConverged
+from hopmap.eigenmap.summary import EigenmapSummary, Laplacian, SweepStep
+from hopmap.findings import Findings
 from hopmap.graph.structure import Graph, diagonal_block, with_data
-from hopmap.options import Laplacian
-from hopmap.progress import Progress, portion, unreported
-from hopmap.solvers.arrangement import side_by_side, with_fixed_signs
+from hopmap.runtime.progress import Progress, portion, unreported
+from hopmap.solvers.arrangement import aligned, side_by_side, with_fixed_signs
+from hopmap.solvers.lobpcg import lobpcg
 from hopmap.solvers.multigrid import Multigrid
 
 _DENSE_SIZE = 300
-_TOLERANCE = 2e-5
-_MAX_STEPS = 3000
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,23 @@ class Eigenmap:
     coordinates: np.ndarray
     eigenvalues: list[float]
     """Those of the largest component."""
+
+
+def run(found: Findings, progress: Progress) -> EigenmapSummary:
+    options, linked = found.options, found.linked
+    solve = partial(
+        eigenmap, n_components=options.n_components, laplacian=options.laplacian, seed=options.seed
+    )
+    sweep, steps = list(dict.fromkeys(options.sweep)), []
+    share = 1 / (1 + len(sweep))
+    main = solve(linked.graph, progress=portion(progress, 0, share))
+    for done, k in enumerate(sweep, 1):
+        graph, vertex = linked.graph_at(k)
+        other = solve(graph, progress=portion(progress, done * share, (done + 1) * share))
+        found.sweep[k] = aligned(other.coordinates[vertex], main.coordinates, scaling=True)
+        steps.append(SweepStep(k=k, eigenvalues=other.eigenvalues))
+    found.columns["eigenmap"] = main.coordinates
+    return EigenmapSummary(laplacian=options.laplacian, eigenvalues=main.eigenvalues, sweep=steps)
 
 
 def eigenmap(
@@ -52,7 +69,7 @@ def eigenmap(
             values, vectors = _solve_densely(block, mass, count)
         else:
             report = portion(progress, part.start / graph.n, part.stop / graph.n)
-            values, vectors = _solve_iteratively(Multigrid(block), mass, count, rng, report)
+            values, vectors = lobpcg(Multigrid(block), mass, count, rng, report)
         if part.start == 0:
             eigenvalues, spread = values.tolist(), vectors.std() / size**0.5
         coordinates[part, :count] = with_fixed_signs(vectors) * (spread * size**0.5 / vectors.std())
@@ -68,57 +85,3 @@ def _solve_densely(
     scale = mass[:, None] ** -0.5
     values, vectors = eigh(scale * matrix * scale.T, subset_by_index=(1, count), check_finite=False)
     return values, scale * vectors
-
-
-def _solve_iteratively(
-    laplacian: Multigrid, mass: np.ndarray, count: int, rng: np.random.Generator, progress: Progress
-) -> tuple[np.ndarray, np.ndarray]:
-    """LOBPCG (Knyazev, 2001) on z = √B f, with a multigrid cycle T ≈ L⁻¹ as preconditioner.
-
-    A random start has a share of every eigenvector, so that none is skipped. A vector has
-    converged when its residual r has rᵀTr ≤ tolerance² · λ, which, unlike ‖r‖, is as strict for
-    the tiny eigenvalues of a long line or a narrow bridge as for any other.
-    """
-    # Spare vectors keep an eigenvalue just above the wanted ones from slowing them down.
-    width = count + max(2, count // 4)
-    root = np.sqrt(mass)
-    constant = root / np.linalg.norm(root)
-    # Rows hold the current vectors, their preconditioned residuals, and the last steps.
-    basis, image = np.zeros((2, 3 * width, len(mass)))
-    current, corrections, steps = (slice(i * width, (i + 1) * width) for i in range(3))
-    residual = rng.standard_normal((width, len(mass)))
-    residual -= np.outer(residual @ constant, constant)
-    values, worst = np.zeros(width), np.inf
-    for _ in range(_MAX_STEPS):
-        correction = laplacian.cycle((residual * root).T)
-        correction -= mass @ correction / mass.sum()
-        np.multiply(correction.T, root, out=basis[corrections])
-        if values.any():
-            energy = np.einsum("ij,ij->i", residual[:count], basis[corrections][:count])
-            worst = min(worst, error := np.sqrt(np.abs(energy / values[:count]).max()))
-            if error <= _TOLERANCE:
-                return values[:count], (basis[:count] / root).T
-            progress(max(0, np.log(worst) / np.log(_TOLERANCE)))
-        np.divide((laplacian @ correction).T, root, out=image[corrections])
-        values, mixture = _rayleigh_ritz(basis @ basis.T, basis @ image.T, width)
-        for rows in (basis, image):
-            rows[steps] = mixture[width:].T @ rows[width:]
-            np.add(mixture[current].T @ rows[current], rows[steps], out=rows[current])
-        residual = image[current] - values[:, None] * basis[current]
-    raise NotConverged(
-        f"the eigenmap had not converged after {_MAX_STEPS} steps; leave it out of compute, or "
-        "try the other laplacian"
-    )
-
-
-def _rayleigh_ritz(
-    gram: np.ndarray, energy: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The lowest solutions of energy·c = λ·gram·c, where gram may be singular."""
-    lengths = np.sqrt(gram.diagonal())
-    scale = 1 / np.where(lengths > 0, lengths, np.inf)[:, None]
-    sizes, axes = np.linalg.eigh(scale * gram * scale.T)
-    independent = sizes > 1e-11
-    whitening = scale * axes[:, independent] / np.sqrt(sizes[independent])
-    values, vectors = np.linalg.eigh(whitening.T @ (energy + energy.T) @ whitening / 2)
-    return values[:count], whitening @ vectors[:, :count]

@@ -1,8 +1,9 @@
 """The repulsion between all pairs of a t-SNE map, by Barnes and Hut's approximation."""
 
 import numpy as np
-from numba import njit, prange
 from scipy.spatial import KDTree
+
+from hopmap.runtime.kernels import in_parallel, kernel
 
 _LEAF_SIZE = 16
 
@@ -30,8 +31,9 @@ class Repulsion:
         if leaf_radius > 1.25 * self._leaf_radius:
             self._order = self._order[spatial_order(in_order)]
             in_order, cells, self._leaf_radius = self._cells(layout)
-        forces, totals = _repel(in_order, self._order, *cells, self._opening**2)
-        n = len(layout)
+        n, tree = len(layout), (in_order, self._order, *cells, self._opening**2)
+        forces, totals = np.empty(layout.shape, np.float32), np.empty(n, np.float32)
+        in_parallel(_repel, 1 << self._depth, *tree, forces, totals, work=200 * n)
         forces /= max(totals.sum(dtype=np.float64) - n, 1e-6 * n)
         return forces
 
@@ -41,7 +43,7 @@ class Repulsion:
         return in_order, (spans, centers, radii), float(radii[1 << self._depth :].mean())
 
 
-@njit(cache=True)
+@kernel
 def _summarize(layout: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The span of rows, the centre and the RMS radius of each cell. Cell c splits into 2c and
     2c + 1."""
@@ -71,32 +73,29 @@ def _summarize(layout: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray, 
     return spans, centers, radii
 
 
-@njit(cache=True, parallel=True)
+@kernel
 def _repel(
+    start: int,
+    stop: int,
     layout: np.ndarray,
     order: np.ndarray,
     spans: np.ndarray,
     centers: np.ndarray,
     radii: np.ndarray,
     sq_opening: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    forces = np.empty(layout.shape, np.float32)
-    totals = np.empty(len(layout), np.float32)
+    forces: np.ndarray,
+    totals: np.ndarray,
+) -> None:
     leaves = len(spans) // 2
-    chunks = min(leaves, 64)
-    for chunk in prange(chunks):
-        # One row for each axis, one for the masses, and one to work in.
-        sources = np.empty((layout.shape[1] + 2, len(layout)), np.float32)
-        for leaf in range(
-            leaves + chunk * leaves // chunks, leaves + (chunk + 1) * leaves // chunks
-        ):
-            count = _gather(layout, spans, centers, radii, sq_opening, leaf, sources)
-            for i in range(spans[leaf, 0], spans[leaf, 1]):
-                totals[i] = _push(layout[i], sources, count, forces[order[i]])
-    return forces, totals
+    # One row for each axis, one for the masses, and one to work in.
+    sources = np.empty((layout.shape[1] + 2, len(layout)), np.float32)
+    for leaf in range(leaves + start, leaves + stop):
+        count = _gather(layout, spans, centers, radii, sq_opening, leaf, sources)
+        for i in range(spans[leaf, 0], spans[leaf, 1]):
+            totals[i] = _push(layout[i], sources, count, forces[order[i]])
 
 
-@njit(cache=True)
+@kernel
 def _gather(
     layout: np.ndarray,
     spans: np.ndarray,
@@ -137,7 +136,7 @@ def _gather(
 
 
 # Reassociation lets these sums run in vector registers, which is several times faster.
-@njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(fastmath={"reassoc", "contract"})
 def _push(point: np.ndarray, sources: np.ndarray, count: int, force: np.ndarray) -> np.float32:
     columns = len(point)
     work = columns + 1

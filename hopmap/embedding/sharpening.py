@@ -1,10 +1,10 @@
 """Small moves that bring true neighbours into each vertex's k nearest, and put others out."""
 
 import numpy as np
-from numba import njit, prange
 
 from hopmap.graph.structure import INWARD, OUTWARD, Graph
-from hopmap.progress import Progress
+from hopmap.runtime.kernels import in_parallel, kernel
+from hopmap.runtime.progress import Progress
 from hopmap.solvers.pairs import contested_pairs, separation, soft_hinge
 
 _ROUNDS = 3
@@ -22,32 +22,35 @@ def sharpen(graph: Graph, layout: np.ndarray, progress: Progress) -> np.ndarray:
     takes the steps, in units of each vertex's radius. Time: O(edges) a step.
     """
     layout = layout.copy()
-    drift, power = np.zeros_like(layout), np.zeros(graph.n)
+    drift, power, share = np.zeros_like(layout), np.zeros(graph.n), np.empty(graph.n)
     steps = _ROUNDS * _STEPS_PER_ROUND
     for step in range(steps):
         if step % _STEPS_PER_ROUND == 0:
             pairs, radius = contested_pairs(graph, layout)
             radius = np.maximum(radius, 1e-6 * radius.mean())
             entries = pairs.indptr, pairs.indices, pairs.data
-        share = _fit_radii(*entries, layout, radius)
-        _climb(*entries, layout, radius, share, drift, power)
+        work = 5 * pairs.nnz
+        in_parallel(_fit_radii, graph.n, *entries, layout, radius, share, work=work)
+        in_parallel(_climb, graph.n, *entries, layout, radius, share, drift, power, work=work)
         stride = _STRIDE * (1 - step / steps) * np.sqrt(1 - 0.9 ** (step + 1))
         layout += drift * (stride * radius / np.sqrt(power + 1e-30))[:, None]
         progress((step + 1) / steps)
     return layout
 
 
-@njit(cache=True, parallel=True, error_model="numpy")
+@kernel
 def _fit_radii(
+    start: int,
+    stop: int,
     indptr: np.ndarray,
     indices: np.ndarray,
     links: np.ndarray,
     layout: np.ndarray,
     radius: np.ndarray,
-) -> np.ndarray:
-    """Take a Newton step on each radius. Returns the share of true neighbours at its edge."""
-    share = np.empty(len(layout))
-    for i in prange(len(layout)):
+    share: np.ndarray,
+) -> None:
+    """Take a Newton step on each radius, and find the `share` of true neighbours at its edge."""
+    for i in range(start, stop):
         missing = at_edge = listed_at_edge = 0.0
         for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
             distance = separation(layout, i, np.uint32(indices[entry]))
@@ -58,11 +61,12 @@ def _fit_radii(
             listed_at_edge += listed * closeness
         radius[i] *= 1 + min(max(missing / (at_edge + 1), -0.1), 0.1)
         share[i] = listed_at_edge / (at_edge + 1e-30)
-    return share
 
 
-@njit(cache=True, parallel=True, error_model="numpy")
+@kernel
 def _climb(
+    start: int,
+    stop: int,
     indptr: np.ndarray,
     indices: np.ndarray,
     links: np.ndarray,
@@ -73,10 +77,10 @@ def _climb(
     power: np.ndarray,
 ) -> None:
     """Update Adam's running means of the gradient (`drift`) and of its square (`power`)."""
-    gradient = np.empty(layout.shape)
-    for i in prange(len(layout)):
+    gradient = np.empty(layout.shape[1])
+    for i in range(start, stop):
         for axis in range(layout.shape[1]):
-            gradient[i, axis] = 0
+            gradient[axis] = 0
         for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
             j = np.uint32(indices[entry])
             distance = separation(layout, i, j)
@@ -87,8 +91,8 @@ def _climb(
             pull += gain_j * soft_hinge(1 - distance / radius[j], _SOFTNESS)[2] / radius[j]
             pull /= distance
             for axis in range(layout.shape[1]):
-                gradient[i, axis] += pull * (layout[j, axis] - layout[i, axis])
+                gradient[axis] += pull * (layout[j, axis] - layout[i, axis])
         power[i] *= 0.9
         for axis in range(layout.shape[1]):
-            drift[i, axis] = 0.8 * drift[i, axis] + 0.2 * gradient[i, axis]
-            power[i] += 0.1 * gradient[i, axis] ** 2
+            drift[i, axis] = 0.8 * drift[i, axis] + 0.2 * gradient[axis]
+            power[i] += 0.1 * gradient[axis] ** 2

@@ -1,12 +1,12 @@
 """t-SNE (van der Maaten and Hinton, 2008) of the graph, for data that fits no small space."""
 
 import numpy as np
-from numba import njit, prange
 
 from hopmap.embedding.repulsion import Repulsion, spatial_order
 from hopmap.embedding.sharpening import sharpen
 from hopmap.graph.structure import MUTUAL, Graph, renumbered
-from hopmap.progress import Progress, portion, unreported
+from hopmap.runtime.kernels import in_parallel, kernel
+from hopmap.runtime.progress import Progress, portion, unreported
 from hopmap.solvers.arrangement import side_by_side
 
 _STEPS = 200
@@ -44,7 +44,8 @@ def _descend(graph: Graph, start: np.ndarray, progress: Progress) -> np.ndarray:
     velocity, gain = np.zeros_like(layout), np.ones_like(layout)
     repulsion = Repulsion(*layout.shape)
     for step in range(_STEPS):
-        gradient = _attraction(union.indptr, union.indices, affinity, layout)
+        gradient, edges = np.zeros_like(layout), (union.indptr, union.indices, affinity)
+        in_parallel(_attraction, n, *edges, layout, gradient, work=2 * union.nnz)
         gradient -= n * repulsion(layout)
         spread = _spread(layout)
         cosine = float(np.vdot(layout, anchor)) / (n * spread)
@@ -58,14 +59,17 @@ def _spread(layout: np.ndarray) -> float:
     return float(np.linalg.norm(layout)) / len(layout) ** 0.5
 
 
-@njit(cache=True, parallel=True, error_model="numpy")
+@kernel
 def _attraction(
-    indptr: np.ndarray, indices: np.ndarray, affinity: np.ndarray, layout: np.ndarray
-) -> np.ndarray:
-    forces = np.empty(layout.shape, np.float32)
-    for i in prange(len(layout)):
-        for axis in range(layout.shape[1]):
-            forces[i, axis] = 0
+    start: int,
+    stop: int,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    affinity: np.ndarray,
+    layout: np.ndarray,
+    forces: np.ndarray,
+) -> None:
+    for i in range(start, stop):
         for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
             j, spring = np.uint32(indices[entry]), np.float32(1)
             for axis in range(layout.shape[1]):
@@ -73,10 +77,9 @@ def _attraction(
             spring = affinity[entry] / spring
             for axis in range(layout.shape[1]):
                 forces[i, axis] += spring * (layout[i, axis] - layout[j, axis])
-    return forces
 
 
-@njit(cache=True)
+@kernel
 def _advance(x: np.ndarray, velocity: np.ndarray, gain: np.ndarray, gradient: np.ndarray) -> None:
     """Descent with momentum, and a gain that grows while a coordinate keeps its direction."""
     for i in range(len(x)):

@@ -3,6 +3,7 @@
 import numpy as np
 
 _STRAY_SHARE = 0.01
+"""Vertices that may have lost links, as to a quality filter, without lowering the measured k."""
 
 
 def measure_k(degrees: np.ndarray, *, directed: bool) -> int:
@@ -25,9 +26,12 @@ def fits_knn(degrees: np.ndarray, k: int, *, directed: bool) -> bool:
         # Where only some rows listed themselves, the rest have one neighbour more. At a tiny k,
         # that allowance would admit any sparse graph.
         off_by_one = max(counts[k - 1], counts[k + 1]) if k > 2 else 0
+        # A clear majority, since exports cut or pad some rows.
         return bool(counts[k] + off_by_one > 0.6 * n)
     # The degrees of a union graph start abruptly at k, or stay close to it. Those of a mutual graph
     # or a mesh pile up at the top, and those of a shared-neighbour graph thin out on both sides.
+    # Each vertex adds at most k edges, so the mean of a union is at most 2k. Its cliff at k is as
+    # high as the top is, and its spread grows with its excess; the factors leave room for noise.
     excess = degrees.mean() - k
     top_heavy = counts[degrees.max()] > 3 * counts[k]
     bell_shaped = counts[k] < 0.02 * n and excess > max(2 * degrees.std(), 0.35 * k)

@@ -3,9 +3,8 @@
 import numpy as np
 
 from hopmap.graph.structure import Graph, with_data
-from hopmap.solvers.bradley_terry import grounding
+from hopmap.section import Caveat
 from hopmap.solvers.multigrid import Multigrid
-from hopmap.summary import Caveat
 
 _FEWEST_VERTICES = 200
 _FEWEST_NEIGHBORHOODS = 10
@@ -15,7 +14,7 @@ _FEWEST_NEIGHBORS_WITH_DISTANCES = 4
 _NOTABLE_SHARE = 0.05
 
 
-def diagnose(graph: Graph, *, find_cuts: bool) -> list[Caveat]:
+def diagnose(graph: Graph, find_cuts: bool) -> list[Caveat]:
     """What limits the estimates on this graph, and what would help.
 
     Narrow cuts take a Laplacian solve to find, and harm only the density and the embedding.
@@ -87,7 +86,7 @@ def _narrowest_cut(graph: Graph, least: int) -> tuple[int, int]:
     """
     union, n = graph.union, graph.n
     conductance = with_data(union, graph.shared.astype(np.float32) ** 2 + 0.1)
-    laplacian = Multigrid(conductance, graph.k**2 * grounding(graph))
+    laplacian = Multigrid(conductance, graph.k**2 * graph.grounding)
     voltage = laplacian.solve(graph.centered(np.arange(n)), tolerance=0.1)
     order = np.argsort(graph.component + voltage / (3 * np.abs(voltage).max()))
     rank = np.empty(n, np.int32)

@@ -10,10 +10,10 @@ from scipy.sparse import csr_array
 from hopmap.errors import InvalidInput
 from hopmap.graph.degrees import fits_knn, measure_k
 from hopmap.graph.points import Cloud, check_magnitude, prepare_cloud
-from hopmap.limits import Limits
 from hopmap.options import Distances, Options
 from hopmap.reading.dataset import Dataset
-from hopmap.summary import Caveat
+from hopmap.runtime.limits import Limits
+from hopmap.section import Caveat
 
 
 @dataclass(frozen=True, kw_only=True)

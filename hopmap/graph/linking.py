@@ -9,8 +9,8 @@ from hopmap.graph.inspection import Plan
 from hopmap.graph.points import great_circle
 from hopmap.graph.search import nearest
 from hopmap.graph.structure import Graph, build_graph, keep_best, with_data
-from hopmap.progress import Progress, portion
-from hopmap.summary import SearchSummary
+from hopmap.graph.summary import SearchSummary
+from hopmap.runtime.progress import Progress, portion
 
 
 @dataclass(frozen=True, kw_only=True)

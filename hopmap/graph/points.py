@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, at_row
 from hopmap.options import Metric
 
 EARTH_RADIUS_KM = 6371.0088
@@ -63,8 +63,8 @@ def _unit_rows(points: np.ndarray) -> np.ndarray:
     lengths = np.sqrt(np.einsum("ij,ij->i", points, points, dtype=np.float64))
     if not lengths.all():
         raise InvalidInput(
-            f"row {lengths.argmin() + 1} is all zeros, so it has no direction for metric=cosine; "
-            "remove it or use metric=euclidean"
+            f"{at_row(lengths.argmin())} is all zeros, so it has no direction for "
+            "metric=cosine; remove it or use metric=euclidean"
         )
     # Rounding lets multiples of one vector come out equal.
     return (points / lengths.astype(points.dtype)[:, None]).round(12)
@@ -78,7 +78,7 @@ def _on_the_globe(points: np.ndarray) -> np.ndarray:
     outside = np.flatnonzero((np.abs(points) > (360, 90)).any(axis=1))
     if len(outside):
         raise InvalidInput(
-            f"row {outside[0] + 1}, {points[outside[0]].tolist()}, is no place on the globe; "
+            f"{at_row(outside[0])}, {points[outside[0]].tolist()}, is no place on the globe; "
             "give longitude first, then latitude from -90 to 90, in degrees"
         )
     longitude, latitude = np.radians(points.T, dtype=np.float64)

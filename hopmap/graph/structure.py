@@ -7,8 +7,9 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from numba import njit, prange
 from scipy.sparse import csr_array
+
+from hopmap.runtime.kernels import in_parallel, kernel
 
 OUTWARD, INWARD, MUTUAL = 1, 2, 3
 """The data of `Graph.union` at (i, j): i lists j, j lists i, or both."""
@@ -74,7 +75,10 @@ class Graph:
     def shared(self) -> np.ndarray:
         """For the entry (i, j) of `union`, how many vertices both i and j list."""
         union, arcs = self.union, self.arcs
-        return _count_shared(union.indptr, union.indices, self.mirror, arcs.indptr, arcs.indices)
+        shared = np.empty(union.nnz, np.int32)
+        lists = union.indptr, union.indices, self.mirror, arcs.indptr, arcs.indices
+        in_parallel(_count_shared, self.n, *lists, shared, work=union.nnz * self.k)
+        return shared
 
     @cached_property
     def union_distances(self) -> np.ndarray:
@@ -82,6 +86,15 @@ class Graph:
         lengths = np.zeros(self.union.nnz)
         lengths[self.union.data & OUTWARD > 0] = self.distances
         return np.maximum(lengths, lengths[self.mirror])
+
+    @property
+    def grounding(self) -> np.ndarray:
+        """A shift of a Laplacian that pins one vertex of each component.
+
+        It changes only a solution's level. Without it, rounding errors grow in the null space
+        along a long chain.
+        """
+        return np.bincount(self.starts[:-1], minlength=self.n).astype(float)
 
     def components(self) -> Iterator[slice]:
         return (slice(*bounds) for bounds in pairwise(self.starts.tolist()))
@@ -169,7 +182,7 @@ def entry_rows(matrix: csr_array) -> np.ndarray:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
-@njit(cache=True)
+@kernel
 def _breadth_first(
     indptr: np.ndarray, indices: np.ndarray, back_indptr: np.ndarray, back_indices: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -201,7 +214,7 @@ def _breadth_first(
     return order, starts[: components + 1].copy()
 
 
-@njit(cache=True)
+@kernel
 def _mark_best(indptr: np.ndarray, scores: np.ndarray, k: int) -> np.ndarray:
     kept = np.zeros(len(scores), np.bool_)
     best = np.empty(k + 1, np.int64)
@@ -219,7 +232,7 @@ def _mark_best(indptr: np.ndarray, scores: np.ndarray, k: int) -> np.ndarray:
     return kept
 
 
-@njit(cache=True)
+@kernel
 def _mirror(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
     # Rows are sorted, so the entries that point at j turn up in the order of row j.
     following = indptr.copy()
@@ -230,32 +243,30 @@ def _mirror(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
     return mirror
 
 
-@njit(cache=True, parallel=True)
+@kernel
 def _count_shared(
+    start: int,
+    stop: int,
     indptr: np.ndarray,
     indices: np.ndarray,
     mirror: np.ndarray,
     list_indptr: np.ndarray,
     list_indices: np.ndarray,
-) -> np.ndarray:
-    n = len(indptr) - 1
-    shared = np.empty(len(indices), np.int32)
-    chunks = 64
-    for chunk in prange(chunks):
-        listed = np.zeros(n, np.uint8)
-        for i in range(chunk * n // chunks, (chunk + 1) * n // chunks):
-            own = list_indices[list_indptr[i] : list_indptr[i + 1]]
-            for member in own:
-                listed[member] = 1
-            for entry in range(indptr[i], indptr[i + 1]):
-                j = indices[entry]
-                # The end with the longer list counts for both, so a hub's list is read once.
-                if (list_indptr[j + 1] - list_indptr[j], j) > (len(own), i):
-                    continue
-                count = 0
-                for position in range(list_indptr[j], list_indptr[j + 1]):
-                    count += listed[np.uint32(list_indices[np.uint32(position)])]
-                shared[entry] = shared[mirror[entry]] = count
-            for member in own:
-                listed[member] = 0
-    return shared
+    shared: np.ndarray,
+) -> None:
+    listed = np.zeros(len(indptr) - 1, np.uint8)
+    for i in range(start, stop):
+        own = list_indices[list_indptr[i] : list_indptr[i + 1]]
+        for member in own:
+            listed[member] = 1
+        for entry in range(indptr[i], indptr[i + 1]):
+            j = indices[entry]
+            # The end with the longer list counts for both, so a hub's list is read once.
+            if (list_indptr[j + 1] - list_indptr[j], j) > (len(own), i):
+                continue
+            count = 0
+            for position in range(list_indptr[j], list_indptr[j + 1]):
+                count += listed[np.uint32(list_indices[np.uint32(position)])]
+            shared[entry] = shared[mirror[entry]] = count
+        for member in own:
+            listed[member] = 0

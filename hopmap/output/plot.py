@@ -41,7 +41,7 @@ def draw(result: Result) -> bytes:
     if result.log_density is not None and np.isfinite(result.log_density).any():
         values, ends = result.log_density, ("sparse", "dense")
     else:
-        values, ends = result.in_degree, ("listed by few", "listed by many")
+        values, ends = result.columns["in_degree"], ("listed by few", "listed by many")
 
     known = np.isfinite(values)
     shades = _to_shades(values[known])

@@ -11,7 +11,6 @@ from typing import Any
 import pyarrow as pa
 
 from hopmap.errors import InvalidInput
-from hopmap.limits import Limits
 from hopmap.options import Kind, Options
 from hopmap.reading.companions import read_ids, read_labels
 from hopmap.reading.context import Content, Reading, counted, shown
@@ -20,6 +19,7 @@ from hopmap.reading.formats.files import read_file
 from hopmap.reading.formats.values import read_value
 from hopmap.reading.kinds import interpret
 from hopmap.reading.table import Table
+from hopmap.runtime.limits import Limits
 
 __all__ = ["read"]
 

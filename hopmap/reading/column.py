@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.errors import InvalidInput
-from hopmap.reading.context import at_row, shown
+from hopmap.errors import InvalidInput, at_row
+from hopmap.reading.context import shown
 from hopmap.reading.roles import Role, is_row_names, role_of
 
 Nature = Literal["whole", "real", "text", "list", "other"]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from hopmap.limits import Limits
 from hopmap.options import Kind, Options
+from hopmap.runtime.limits import Limits
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,3 @@ def listed(names: Iterable[object], at_most: int = 8) -> str:
     names = list(names)
     more = f" and {len(names) - at_most:,} more" if len(names) > at_most else ""
     return ", ".join(map(shown, names[:at_most])) + more or "none"
-
-
-def at_row(row: int) -> str:
-    return f"row {row} (counting from 0)"

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from hopmap.errors import InvalidInput
-from hopmap.reading.context import Reading, at_row
+from hopmap.errors import InvalidInput, at_row
+from hopmap.reading.context import Reading
 from hopmap.reading.threads import BLOCK_SIZE, map_blocks
 
 PADDING = -1

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, at_row
 from hopmap.reading.column import Column
-from hopmap.reading.context import Reading, at_row, counted, listed, shown
+from hopmap.reading.context import Reading, counted, listed, shown
 from hopmap.reading.roles import is_automatic
 
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)

@@ -1,14 +1,14 @@
 """Coordinates and radii under which each vertex's ball holds its neighbours and nobody else."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit, prange
 from scipy.sparse import csr_array
 
 from hopmap.graph.structure import INWARD, OUTWARD, Graph, entry_rows, with_data
-from hopmap.progress import Progress, portion, unreported
+from hopmap.runtime.kernels import in_parallel, kernel
+from hopmap.runtime.progress import Progress, portion, unreported
 from hopmap.solvers.arrangement import side_by_side
 from hopmap.solvers.lbfgs import minimize
 from hopmap.solvers.multigrid import Multigrid
@@ -86,7 +86,7 @@ class _Loss:
     laplacian: Multigrid
 
     def __call__(self, state: np.ndarray) -> tuple[float, np.ndarray]:
-        graph, softness = self.graph, self.softness
+        graph, softness, run = self.graph, self.softness, self._on_each_vertex
         centers, log_radius = _split(state, graph.n)
         inverse_radius = np.exp(-log_radius.clip(-200, 200))
         union = graph.union.indptr, graph.union.indices
@@ -100,19 +100,22 @@ class _Loss:
         value = graph.k * (_RADIUS_PRIOR * drift @ drift + _SWELLING_COST * swelling @ swelling) / 2
         pressure = np.zeros(graph.n)
         if not graph.directed:
-            held = _soft_counts(*union, centers, inverse_radius, softness)
+            held = np.empty(graph.n)
+            run(_soft_counts, *union, centers, inverse_radius, softness, held)
             excess = held - np.minimum(graph.out_degree, graph.k)
             pressure = _COUNT_WEIGHT / graph.k * excess
             value += excess @ pressure / 2
         pairs = self.pairs.indptr, self.pairs.indices, self.pairs.data, graph.directed
-        value += _hinges(
-            *pairs, centers, inverse_radius, pressure, softness, by_center, by_radius
-        ).sum()
+        losses = np.zeros(graph.n)
+        balls = centers, inverse_radius, pressure, softness
+        run(_hinges, *pairs, *balls, by_center, by_radius, losses)
         if self.lengths is not None:
-            value += _stress(
-                *union, self.lengths, np.exp(-self.prior), centers, softness, by_center
-            ).sum()
-        return value, gradient
+            lengths = self.lengths, np.exp(-self.prior)
+            run(_stress, *union, *lengths, centers, softness, by_center, losses)
+        return value + losses.sum(), gradient
+
+    def _on_each_vertex(self, loop: Callable[..., None], *arguments: object) -> None:
+        in_parallel(loop, self.graph.n, *arguments, work=5 * self.pairs.nnz)
 
     def precondition(self, gradient: np.ndarray) -> np.ndarray:
         by_center, by_radius = _split(gradient, self.graph.n)
@@ -141,26 +144,29 @@ def _stiffness(graph: Graph, log_radius: np.ndarray, like: Multigrid | None) -> 
     return Multigrid(with_data(graph.union, weights), 1e-9 * spring, like=like)
 
 
-@njit(cache=True, parallel=True, error_model="numpy")
+@kernel
 def _soft_counts(
+    start: int,
+    stop: int,
     indptr: np.ndarray,
     indices: np.ndarray,
     centers: np.ndarray,
     inverse_radius: np.ndarray,
     softness: float,
-) -> np.ndarray:
-    counts = np.empty(len(centers))
-    for i in prange(len(centers)):
+    counts: np.ndarray,
+) -> None:
+    for i in range(start, stop):
         count = 0.0
         for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
             distance = separation(centers, i, np.uint32(indices[entry]))
             count += soft_hinge(1 - distance * inverse_radius[i], softness)[1]
         counts[i] = count
-    return counts
 
 
-@njit(cache=True, parallel=True, error_model="numpy")
+@kernel
 def _hinges(
+    start: int,
+    stop: int,
     indptr: np.ndarray,
     indices: np.ndarray,
     links: np.ndarray,
@@ -171,10 +177,10 @@ def _hinges(
     softness: float,
     by_center: np.ndarray,
     by_radius: np.ndarray,
-) -> np.ndarray:
-    """Each vertex's share of the loss. Adds the gradient to `by_center` and `by_radius`."""
-    losses = np.empty(len(centers))
-    for i in prange(len(centers)):
+    losses: np.ndarray,
+) -> None:
+    """Add each vertex's share of the loss, and its gradient."""
+    for i in range(start, stop):
         loss = swelling = 0.0
         for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
             j = np.uint32(indices[entry])
@@ -201,13 +207,14 @@ def _hinges(
             pull = (slope_i * inverse_radius[i] + slope_j * inverse_radius[j]) / distance
             for axis in range(centers.shape[1]):
                 by_center[i, axis] += pull * (centers[i, axis] - centers[j, axis])
-        losses[i] = loss
+        losses[i] += loss
         by_radius[i] += swelling
-    return losses
 
 
-@njit(cache=True, parallel=True, error_model="numpy")
+@kernel
 def _stress(
+    start: int,
+    stop: int,
     indptr: np.ndarray,
     indices: np.ndarray,
     lengths: np.ndarray,
@@ -215,10 +222,10 @@ def _stress(
     centers: np.ndarray,
     softness: float,
     by_center: np.ndarray,
-) -> np.ndarray:
-    """Each vertex's share of the misfit of known lengths. Adds the gradient to `by_center`."""
-    losses = np.empty(len(centers))
-    for i in prange(len(centers)):
+    losses: np.ndarray,
+) -> None:
+    """Add each vertex's share of the misfit of known lengths, and its gradient."""
+    for i in range(start, stop):
         loss = 0.0
         for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
             j = np.uint32(indices[entry])
@@ -229,5 +236,4 @@ def _stress(
             pull = misfit * scale / (root * distance)
             for axis in range(centers.shape[1]):
                 by_center[i, axis] += pull * (centers[i, axis] - centers[j, axis])
-        losses[i] = loss
-    return losses
+        losses[i] += loss

@@ -13,7 +13,7 @@ import numpy as np
 
 from hopmap.graph.structure import INWARD, MUTUAL, Graph, with_data
 from hopmap.models.mlp import MLP, load_model
-from hopmap.progress import Progress
+from hopmap.runtime.progress import Progress
 
 Filter = Literal["radius", "relative", "absolute"]
 """What comes out: log(k / rᵈ), the log density from a graph alone, or that from distances."""
@@ -79,6 +79,8 @@ def split_into_bands(
     signs = [values - ball_mean(values), hubness] + ([] if crowding is None else [crowding])
     terms = [*_diffusion_bands(graph, values, progress), *signs, *map(ball_mean, signs)]
     overlap, returned = _link_shares(graph)
+    # Each input is brought to about unit size. asinh tames the outliers of a band, and the
+    # offsets under the logarithms keep a vertex or a component with no overlap finite.
     local = np.array([*np.asinh(2 * np.array(terms)), np.log(overlap + 0.02) + 1, 2 * returned - 1])
     local = local.astype(np.float32).T
     moments = np.array([hubness, hubness**2, hubness**2 * hubness, hubness * local[:, 0], overlap])

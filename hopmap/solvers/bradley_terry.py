@@ -3,18 +3,18 @@
 import math
 
 import numpy as np
-from numba import njit, prange
 from scipy.sparse import csr_array
 
 from hopmap.errors import NotConverged
 from hopmap.graph.structure import INWARD, MUTUAL, OUTWARD, Graph, entry_rows, with_data
-from hopmap.progress import Progress, portion
+from hopmap.runtime.kernels import in_parallel, kernel
+from hopmap.runtime.progress import Progress, portion
 from hopmap.solvers.bands import Bands, list_lengths, split_into_bands
 from hopmap.solvers.multigrid import Multigrid
 
 # Without it, a vertex or a cluster that nobody lists back would sink for ever.
-_CONSOLATION = 0.005
-_WIDEST_LEAD = math.log(1 + 1 / _CONSOLATION)
+_PSEUDOCOUNT = 0.005
+_WIDEST_LEAD = math.log(1 + 1 / _PSEUDOCOUNT)
 _SETTLED = 0.03
 _MAX_STEPS = 100
 
@@ -35,7 +35,7 @@ def fit_strengths(graph: Graph, progress: Progress) -> np.ndarray:
 
         maximise Σ w_ij (A_ij + ε) log σ(v_j − v_i)
 
-    The sum is over linked pairs in both orders, w is their weight and ε a consolation for the
+    The sum is over linked pairs in both orders, w is their weight and ε a pseudocount for the
     loser. The random walk of Hashimoto, Sun and Jaakkola (2015) is one fixed-point step toward
     this optimum. The problem is convex, and each Newton step is a Laplacian solve. Time: O(nk).
     """
@@ -44,13 +44,15 @@ def fit_strengths(graph: Graph, progress: Progress) -> np.ndarray:
     weight = _weights(graph, outcome)
 
     def derivatives(strength: np.ndarray) -> tuple[np.ndarray, csr_array]:
-        gradient, curvature = _differentiate(union.indptr, union.indices, outcome, weight, strength)
+        gradient, curvature = np.empty(graph.n), np.empty(union.nnz, np.float32)
+        matches = union.indptr, union.indices, outcome, weight, strength
+        in_parallel(_differentiate, graph.n, *matches, gradient, curvature, work=10 * union.nnz)
         return graph.centered(gradient), with_data(union, curvature)
 
     # The in-degree is right for the outliers, which Newton's method is slowest to move.
-    strength = np.log(graph.in_degree / graph.k + _CONSOLATION)
+    strength = np.log(graph.in_degree / graph.k + _PSEUDOCOUNT)
     gradient, curvature = derivatives(strength)
-    ground = grounding(graph)
+    ground = graph.grounding
     hessian = Multigrid(curvature, ground)
     for done in range(1, _MAX_STEPS):
         step = graph.centered(hessian.solve(gradient, tolerance=0.1))
@@ -66,14 +68,6 @@ def fit_strengths(graph: Graph, progress: Progress) -> np.ndarray:
         strength += step
         hessian = hessian.reweighted(curvature, ground)
     raise NotConverged(f"the density was still unsettled after {_MAX_STEPS} steps")
-
-
-def grounding(graph: Graph) -> np.ndarray:
-    """A shift that pins one vertex of each component, and so changes only a solution's level.
-
-    Without it, rounding errors grow in the Laplacian's null space along a long chain.
-    """
-    return np.bincount(graph.starts[:-1], minlength=graph.n).astype(float)
 
 
 def _outcomes(graph: Graph) -> np.ndarray:
@@ -97,23 +91,25 @@ def _weights(graph: Graph, outcome: np.ndarray) -> np.ndarray:
     return np.where(outcome == MUTUAL, np.repeat(typical.astype(np.float32), entries) / overlap, 1)
 
 
-@njit(cache=True, parallel=True)
+@kernel
 def _differentiate(
+    start: int,
+    stop: int,
     indptr: np.ndarray,
     indices: np.ndarray,
     outcome: np.ndarray,
     weight: np.ndarray,
     strength: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
+    gradient: np.ndarray,
+    curvature: np.ndarray,
+) -> None:
     """The gradient of the log likelihood, and the weights of the Laplacian that is its Hessian."""
-    gradient = np.empty(len(strength))
-    curvature = np.empty(len(indices), np.float32)
-    for i in prange(len(strength)):
+    for i in range(start, stop):
         surplus = 0.0
         for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
             # 1 if i won outright, −1 if it lost, and 0 for a draw.
             result = (outcome[entry] == INWARD) - (outcome[entry] == OUTWARD)
-            played = weight[entry] * (2 - abs(result) + 2 * _CONSOLATION)
+            played = weight[entry] * (2 - abs(result) + 2 * _PSEUDOCOUNT)
             lead = strength[i] - strength[np.uint32(indices[entry])]
             upset = 1 / (1 + math.exp(abs(lead)))
             pull = weight[entry] * result / 2 - played * math.copysign(0.5 - upset, lead)
@@ -123,4 +119,3 @@ def _differentiate(
             chord = abs(pull) / (abs(lead - result * _WIDEST_LEAD) + 1)
             curvature[entry] = max(played * upset * (1 - upset), chord)
         gradient[i] = surplus
-    return gradient, curvature

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.blas import daxpy
 
-from hopmap.progress import Progress
+from hopmap.runtime.progress import Progress
 
 _MEMORY = 6
 _WINDOW = 10

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit, prange
 from scipy.linalg import eigh
 
 from hopmap.graph.structure import Graph, diagonal_block, entry_rows, with_data
-from hopmap.progress import Progress, portion, unreported
+from hopmap.runtime.kernels import in_parallel, kernel
+from hopmap.runtime.progress import Progress, portion, unreported
 from hopmap.solvers.paths import shortest_paths
 
 
@@ -101,28 +101,33 @@ def _relax(layout: np.ndarray, paths: np.ndarray, chosen: np.ndarray) -> np.ndar
     return _majorize(layout, anchors, paths, 6)
 
 
-# Reassociation lets the sums over landmarks run in vector registers.
-@njit(cache=True, parallel=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def _majorize(layout: np.ndarray, anchors: np.ndarray, paths: np.ndarray, steps: int) -> np.ndarray:
-    (n, columns), count = layout.shape, len(anchors)
     moved, by_axis = layout.copy(), anchors.T.copy()
-    for chunk in prange((n + 255) // 256):
-        wanted, stretch = np.empty(count, np.float32), np.empty(count, np.float32)
-        for i in range(256 * chunk, min(256 * chunk + 256, n)):
-            for mark in range(count):
-                wanted[mark] = paths[mark, i]
-            for _ in range(steps):
-                for mark in range(count):
-                    stretch[mark] = 1e-12
-                for axis in range(columns):
-                    own = moved[i, axis]
-                    for mark in range(count):
-                        stretch[mark] += (own - by_axis[axis, mark]) ** 2
-                for mark in range(count):
-                    stretch[mark] = wanted[mark] / np.sqrt(stretch[mark])
-                for axis in range(columns):
-                    own, total = moved[i, axis], np.float32(0)
-                    for mark in range(count):
-                        total += by_axis[axis, mark] + stretch[mark] * (own - by_axis[axis, mark])
-                    moved[i, axis] = total / count
+    in_parallel(_move_rows, len(moved), by_axis, paths, steps, moved, work=paths.size * steps)
     return moved
+
+
+# Reassociation lets the sums over landmarks run in vector registers.
+@kernel(fastmath={"reassoc", "contract"})
+def _move_rows(
+    start: int, stop: int, by_axis: np.ndarray, paths: np.ndarray, steps: int, moved: np.ndarray
+) -> None:
+    columns, count = by_axis.shape
+    wanted, stretch = np.empty(count, np.float32), np.empty(count, np.float32)
+    for i in range(start, stop):
+        for mark in range(count):
+            wanted[mark] = paths[mark, i]
+        for _ in range(steps):
+            for mark in range(count):
+                stretch[mark] = 1e-12
+            for axis in range(columns):
+                own = moved[i, axis]
+                for mark in range(count):
+                    stretch[mark] += (own - by_axis[axis, mark]) ** 2
+            for mark in range(count):
+                stretch[mark] = wanted[mark] / np.sqrt(stretch[mark])
+            for axis in range(columns):
+                own, total = moved[i, axis], np.float32(0)
+                for mark in range(count):
+                    total += by_axis[axis, mark] + stretch[mark] * (own - by_axis[axis, mark])
+                moved[i, axis] = total / count

@@ -8,11 +8,11 @@ weights, and let one threaded kernel treat a block of vectors at once.
 from typing import Self
 
 import numpy as np
-from numba import njit, prange
 from scipy.linalg import inv
 from scipy.sparse import csr_array
 
 from hopmap.errors import NotConverged
+from hopmap.runtime.kernels import in_parallel, kernel
 
 _DENSE_SIZE = 200
 _JACOBI_DAMPING = 0.85
@@ -67,7 +67,10 @@ class Multigrid:
         return type(self)(weights, shift, like=self)
 
     def __matmul__(self, x: np.ndarray) -> np.ndarray:
-        return _multiply(*self._edges, self.diagonal, _as_block(x)).reshape(x.shape)
+        block = _as_block(x)
+        product, work = np.empty(block.shape), len(self._edges[1]) * block.shape[1] // 2
+        in_parallel(_multiply, self.n, *self._edges, self.diagonal, block, product, work=work)
+        return product.reshape(x.shape)
 
     def restrict(self, block: np.ndarray) -> np.ndarray:
         """Sum the rows of `block` over each aggregate."""
@@ -128,7 +131,7 @@ def _as_block(x: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(x if x.ndim == 2 else x[:, None], dtype=np.float64)
 
 
-@njit(cache=True)
+@kernel
 def _row_sums(indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:
     sums = np.zeros(len(indptr) - 1)
     for i in range(len(sums)):
@@ -137,17 +140,19 @@ def _row_sums(indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return sums
 
 
-@njit(cache=True, parallel=True)
+@kernel
 def _multiply(
+    start: int,
+    stop: int,
     indptr: np.ndarray,
     indices: np.ndarray,
     weights: np.ndarray,
     diagonal: np.ndarray,
     x: np.ndarray,
-) -> np.ndarray:
-    n, m = x.shape
-    product = np.empty((n, m))
-    for i in prange(n):
+    product: np.ndarray,
+) -> None:
+    m = x.shape[1]
+    for i in range(start, stop):
         # Unsigned positions spare numba's test for negative indices.
         entries = range(np.uint32(indptr[i]), np.uint32(indptr[i + 1]))
         # Two columns at a time share each read of the matrix and still add in registers.
@@ -165,17 +170,16 @@ def _multiply(
             for entry in entries:
                 total += weights[entry] * x[np.uint32(indices[entry]), last]
             product[i, last] = diagonal[i] * x[i, last] - total
-    return product
 
 
-@njit(cache=True)
+@kernel
 def _relax(x: np.ndarray, step: np.ndarray, b: np.ndarray, image: np.ndarray) -> None:
     for i in range(x.shape[0]):
         for column in range(x.shape[1]):
             x[i, column] += step[i, 0] * (b[i, column] - image[i, column])
 
 
-@njit(cache=True)
+@kernel
 def _sum_by(aggregate: np.ndarray, size: int, fine: np.ndarray) -> np.ndarray:
     coarse = np.zeros((size, fine.shape[1]))
     for i, group in enumerate(aggregate):
@@ -185,7 +189,7 @@ def _sum_by(aggregate: np.ndarray, size: int, fine: np.ndarray) -> np.ndarray:
     return coarse
 
 
-@njit(cache=True)
+@kernel
 def _add_by(aggregate: np.ndarray, coarse: np.ndarray, fine: np.ndarray) -> None:
     for i, group in enumerate(aggregate):
         if group >= 0:
@@ -193,7 +197,7 @@ def _add_by(aggregate: np.ndarray, coarse: np.ndarray, fine: np.ndarray) -> None
                 fine[i, column] += coarse[group, column]
 
 
-@njit(cache=True)
+@kernel
 def _aggregate(indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Group each vertex with strongly linked ones; −1 marks a vertex with no edges."""
     n = len(indptr) - 1
@@ -237,7 +241,7 @@ def _aggregate(indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> 
     return aggregate
 
 
-@njit(cache=True)
+@kernel
 def _contract(
     indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray, aggregate: np.ndarray, size: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

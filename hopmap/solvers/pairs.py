@@ -1,11 +1,11 @@
 """The pairs of vertices that decide whether a map keeps each one's neighbours."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from hopmap.graph.search import nearest
 from hopmap.graph.structure import MUTUAL, Graph
+from hopmap.runtime.kernels import kernel
 
 _UNLINKED = 4
 
@@ -27,7 +27,7 @@ def contested_pairs(graph: Graph, layout: np.ndarray) -> tuple[csr_array, np.nda
     return pairs, radius
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def separation(layout: np.ndarray, i: int, j: int) -> float:
     """The distance between two vertices, kept off zero so that it can divide."""
     total = 1e-200
@@ -36,7 +36,7 @@ def separation(layout: np.ndarray, i: int, j: int) -> float:
     return np.sqrt(total)
 
 
-@njit(cache=True, inline="always", error_model="numpy")
+@kernel(inline="always")
 def soft_hinge(t: float, softness: float) -> tuple[float, float, float]:
     """h(t) = (t + √(t² + softness²)) / 2, its slope (a soft step), and its second derivative."""
     root = np.sqrt(t * t + softness * softness)

@@ -1,38 +1,24 @@
 """Shortest paths from a few vertices to all. SciPy's Dijkstra would use one core and float64."""
 
 import numpy as np
-from numba import get_num_threads, njit, prange
 from scipy.sparse import csr_array
 
-from hopmap.progress import Progress
-
-_VERTICES_PER_REPORT = 10**6
+from hopmap.runtime.kernels import kernel
+from hopmap.runtime.progress import Progress
+from hopmap.runtime.threads import thread_map
 
 
 def shortest_paths(edges: csr_array, sources: np.ndarray, progress: Progress) -> np.ndarray:
     """A row of path lengths for each of `sources`. `edges` holds non-negative float32 lengths."""
     paths = np.empty((len(sources), edges.shape[0]), np.float32)
-    size = get_num_threads() * max(1, _VERTICES_PER_REPORT // edges.shape[0])
-    for start in range(0, len(sources), size):
-        batch = slice(start, start + size)
-        _shortest_paths(edges.indptr, edges.indices, edges.data, sources[batch], paths[batch])
-        progress(batch.stop / len(sources))
+    arrays = edges.indptr, edges.indices, edges.data
+    thread_map(
+        lambda row: _dijkstra(*arrays, sources[row], paths[row]), range(len(paths)), progress
+    )
     return paths
 
 
-@njit(cache=True, parallel=True)
-def _shortest_paths(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    lengths: np.ndarray,
-    sources: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    for row in prange(len(sources)):
-        _dijkstra(indptr, indices, lengths, sources[row], out[row])
-
-
-@njit(cache=True)
+@kernel
 def _dijkstra(
     indptr: np.ndarray, indices: np.ndarray, lengths: np.ndarray, source: int, distance: np.ndarray
 ) -> None:

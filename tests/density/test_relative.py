@@ -10,10 +10,10 @@ from scipy.stats import rankdata, spearmanr
 import hopmap
 from benchmarks import cases, published
 from benchmarks.accuracy import relative_error
-from hopmap.density import estimate_density, estimate_radius
 from hopmap.density.path import path_log_density
+from hopmap.density.stage import estimate_density, estimate_radius
 from hopmap.graph.structure import build_graph
-from hopmap.progress import unreported
+from hopmap.runtime.progress import unreported
 from hopmap.solvers.bradley_terry import fit_strengths
 from tests.samples import gaussian, knn, knn_graph, knn_matrix
 

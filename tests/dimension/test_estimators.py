@@ -7,7 +7,7 @@ from scipy.sparse import block_diag, csr_array, eye_array
 from sklearn.datasets import load_digits
 
 import hopmap
-from hopmap.dimension import estimate_dimension
+from hopmap.dimension.stage import estimate_dimension
 from hopmap.graph.structure import build_graph
 from tests.samples import gaussian, knn, knn_matrix, undirected, uniform
 
@@ -101,6 +101,8 @@ def test_numbering_and_scale_do_not_matter(method):
         estimate_dimension(with_distances(cloud, 12), method=method) for cloud in (points, moved)
     )
     assert first.estimate == pytest.approx(second.estimate, rel=1e-4)
+    if method != "doubling":
+        assert [first.low, first.high] == pytest.approx([second.low, second.high], rel=1e-4)
 
 
 @pytest.mark.parametrize("method", ["overlap", "doubling", "distance"])

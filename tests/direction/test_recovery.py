@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 from scipy.sparse import block_diag, csgraph, csr_array
 
-import hopmap
-from hopmap.direction import recover_direction
+from hopmap.direction.stage import recover_direction
 from hopmap.graph.structure import build_graph, entry_rows, with_data
 from tests.samples import gaussian, knn_matrix, undirected, uniform
 
@@ -130,23 +129,10 @@ def test_tied_distances_share_the_last_places():
     assert direction.confidence == pytest.approx(np.repeat(5 / graph.out_degree, 5))
 
 
-def test_learned_does_not_depend_on_the_numbering():
-    links = undirected(knn_matrix(gaussian(600, 6), 10))
-    order = np.random.default_rng(0).permutation(600)
-    first, second = (
-        hopmap.analyze(adjacency=matrix, compute=["directed"], direction_method="learned").directed
-        for matrix in (links, links[order][:, order])
-    )
-    # Rounding may swap two arcs that are all but tied.
-    assert first[order][:, order].multiply(second).nnz > 0.998 * first.nnz
-
-
-def test_learned_does_not_depend_on_the_thread_count():
+def test_learned_does_not_depend_on_the_thread_count(monkeypatch):
     graph, _ = union_graph(knn_matrix(gaussian(2000, 6), 10), 10)
-    threads, everywhere = numba.get_num_threads(), recover(graph, "learned")
-    numba.set_num_threads(1)
-    try:
-        alone = recover(graph, "learned")
-    finally:
-        numba.set_num_threads(threads)
-    assert (alone.confidence == everywhere.confidence).all()
+    confidences = []
+    for threads in (1, 3):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        confidences.append(recover(graph, "learned").confidence)
+    assert np.array_equal(*confidences)

@@ -7,10 +7,10 @@ import pytest
 from scipy.optimize import rosen, rosen_der
 from scipy.sparse.csgraph import dijkstra
 
-from hopmap.embedding import ordinal
 from hopmap.embedding.repulsion import Repulsion
 from hopmap.graph.structure import with_data
-from hopmap.progress import unreported
+from hopmap.runtime.progress import unreported
+from hopmap.solvers import balls
 from hopmap.solvers.lbfgs import minimize
 from hopmap.solvers.pairs import contested_pairs
 from hopmap.solvers.paths import shortest_paths
@@ -56,7 +56,7 @@ def test_ordinal_gradient_matches_finite_differences(known):
     if known == "distances":
         lengths = replace(graph, distances=uniform(graph.arcs.nnz, 1)[:, 0]).union_distances
     pairs = contested_pairs(graph, points)[0]
-    loss = ordinal._Loss(
+    loss = balls._Loss(
         graph, pairs, lengths, prior=np.linspace(-2, 0, 80), softness=0.1, laplacian=None
     )
     state = np.r_[points.ravel(), -0.5 * uniform(80, 1)[:, 0]]

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from hopmap.limits import Limits
 from hopmap.options import Options
 from hopmap.reading import read
+from hopmap.runtime.limits import Limits
 from tests.samples import gaussian, knn
 
 N, K = 40, 5

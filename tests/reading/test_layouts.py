@@ -10,10 +10,10 @@ import pytest
 from scipy import sparse
 
 from hopmap import InvalidInput
-from hopmap.limits import Limits
 from hopmap.options import Options
 from hopmap.reading.context import Reading
 from hopmap.reading.formats.delimited import Delimited
+from hopmap.runtime.limits import Limits
 from tests.reading.support import (
     DISTANCES,
     INDICES,

@@ -41,9 +41,9 @@ def test_a_binary_column_holds_the_values_of_the_result(get, table, name):
 def test_only_the_commonest_categories_are_kept():
     rare = [f"a{number:03}" for number in range(200)]
     column = pa.chunked_array([[*rare, None, "z", "z"]])
-    assert columns.categories("word", column).to_pylist() == [*rare[:99], "z"]
+    assert columns.categories("label", column).to_pylist() == [*rare[:99], "z"]
     expected = [*range(99), *[np.nan] * 102, 99, 99]
-    np.testing.assert_array_equal(columns.as_float32("word", column), expected)
+    np.testing.assert_array_equal(columns.as_float32("label", column), expected)
 
 
 def test_a_row_is_the_vertex_of_its_id(get):

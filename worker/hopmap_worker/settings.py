@@ -14,7 +14,7 @@ from pydantic import (
     field_validator,
 )
 
-from hopmap.limits import Limits
+from hopmap.runtime.limits import Limits
 
 CGROUP_MEMORY_LIMIT = Path("/sys/fs/cgroup/memory.max")
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hopmap.graph.search.tree import search_tree
-from hopmap.progress import Progress, unreported
-from hopmap.summary import SearchSummary
+from hopmap.graph.summary import SearchSummary
+from hopmap.runtime.progress import Progress, unreported
 
 # With more columns than this, a kd-tree visits most of its leaves.
 _TREE_COLUMNS = 7

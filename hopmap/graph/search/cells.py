@@ -5,17 +5,22 @@ a cell meet its members in one matrix product. A sample with exact answers decid
 principal axes that product needs, and how many cells to probe.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
 import faiss
 import numpy as np
-from numba import get_num_threads
-from threadpoolctl import threadpool_limits
 
-from hopmap.graph.search.scan import SPARE, rerank, search_all, standardized
-from hopmap.progress import Progress, portion
+from hopmap.graph.search.scan import (
+    SPARE,
+    faiss_knn,
+    rerank,
+    search_all,
+    serial_faiss,
+    standardized,
+)
+from hopmap.runtime.progress import Progress, portion
+from hopmap.runtime.threads import thread_map
 
 _PROMISED_RECALL = 0.98
 # Aiming higher leaves room for the error of the sample.
@@ -94,7 +99,7 @@ def _leanest_sketch(
 
 
 def _best_matches(queries: np.ndarray, targets: np.ndarray, count: int) -> np.ndarray:
-    return faiss.knn(-queries, targets, count, faiss.METRIC_INNER_PRODUCT)[1]
+    return faiss_knn(-queries, targets, count, faiss.METRIC_INNER_PRODUCT)[1]
 
 
 def _cell_centers(points: np.ndarray, count: int, seed: int) -> np.ndarray:
@@ -107,7 +112,8 @@ def _cell_centers(points: np.ndarray, count: int, seed: int) -> np.ndarray:
         min_points_per_centroid=1,
         max_points_per_centroid=64,
     )
-    means.train(points)
+    with serial_faiss():
+        means.train(points)
     centers = np.asarray(means.centroids)
     return np.c_[-2 * centers, np.square(centers).sum(axis=1)]
 
@@ -118,6 +124,7 @@ def _probe(
     """For the `members` of all cells in turn, the best of their `probes` nearest cells; −1 pads."""
     targets = [sketch.targets[rows] for rows in members]
 
+    @serial_faiss()
     def shortlist(batch: np.ndarray) -> np.ndarray:
         queries = sketch.queries[batch]
         heap = faiss.ResultHeap(len(batch), sketch.width)
@@ -130,16 +137,8 @@ def _probe(
         return heap.I.astype(np.int32)
 
     order = np.concatenate(members)
-    batches, found = np.array_split(order, len(order) * len(centers) // 2**23 + 1), []
-    # The products are small, so each thread does better with batches of its own.
-    pool = ThreadPoolExecutor(
-        get_num_threads(), initializer=faiss.omp_set_num_threads, initargs=(1,)
-    )
-    with threadpool_limits(1, "blas"), pool:
-        for part in pool.map(shortlist, batches):
-            found.append(part)
-            progress(len(found) / len(batches))
-    return np.concatenate(found)
+    batches = np.array_split(order, len(order) * len(centers) // 2**23 + 1)
+    return np.concatenate(thread_map(shortlist, batches, progress))
 
 
 def _grouped(labels: np.ndarray, count: int) -> list[np.ndarray]:

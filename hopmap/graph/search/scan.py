@@ -1,15 +1,19 @@
 """Exact search by comparing all pairs: a float32 shortlist, then float64 distances."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import faiss
 import numpy as np
-from numba import njit, prange
 
 from hopmap.graph.search.tree import search_tree
-from hopmap.progress import Progress, unreported
+from hopmap.runtime.kernels import in_parallel, kernel
+from hopmap.runtime.progress import Progress, unreported
+from hopmap.runtime.threads import thread_map
 
 SPARE = 4
 """Candidates beyond the k wanted, which absorb the rounding of the shortlist."""
-_BATCH = 4096
+_BATCH = 1024
 
 
 def standardized(points: np.ndarray) -> tuple[np.ndarray, float]:
@@ -20,6 +24,31 @@ def standardized(points: np.ndarray) -> tuple[np.ndarray, float]:
     return centered.astype(np.float32, copy=False), float(scale)
 
 
+@contextmanager
+def serial_faiss() -> Iterator[None]:
+    """Keep faiss from starting OpenMP threads, which would hang a child forked later."""
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(threads)
+
+
+def faiss_knn(
+    queries: np.ndarray,
+    targets: np.ndarray,
+    count: int,
+    metric: int,
+    progress: Progress = unreported,
+) -> tuple[np.ndarray, np.ndarray]:
+    """`faiss.knn`, with a batch of queries for each of our threads."""
+    search = serial_faiss()(lambda batch: faiss.knn(batch, targets, count, metric))
+    batches = np.array_split(queries, len(queries) // _BATCH + 1)
+    scores, indices = zip(*thread_map(search, batches, progress), strict=True)
+    return np.concatenate(scores), np.concatenate(indices)
+
+
 def search_all(
     points: np.ndarray, k: int, *, rows: np.ndarray | None = None, progress: Progress = unreported
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -27,13 +56,8 @@ def search_all(
     rows = np.arange(len(points)) if rows is None else rows
     rough, scale = standardized(points)
     width = min(k + 1 + SPARE, len(points))
-    shortlist = np.empty((len(rows), width), np.int32)
-    sq_cutoff = np.empty(len(rows))
-    for start in range(0, len(rows), _BATCH):
-        batch = slice(start, start + _BATCH)
-        sq_dist, shortlist[batch] = faiss.knn(rough[rows[batch]], rough, width)
-        sq_cutoff[batch] = sq_dist[:, -1]
-        progress(min(1, batch.stop / len(rows)))
+    sq_dist, shortlist = faiss_knn(rough[rows], rough, width, faiss.METRIC_L2, progress)
+    sq_cutoff = sq_dist[:, -1]
     indices, distances = rerank(points, rows, shortlist, k)
     # faiss expands ‖x − y‖², so its error grows with ‖x‖². Where that could have hidden a
     # neighbour, as in a tight cluster far from the others, the tree decides.
@@ -51,16 +75,23 @@ def rerank(
     points: np.ndarray, rows: np.ndarray, shortlist: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The k candidates of each row that are nearest in full precision, and their distances."""
-    sq_dist = _sq_distances(points, rows, shortlist)
+    sq_dist, work = np.empty(shortlist.shape), shortlist.size * points.shape[1]
+    in_parallel(_sq_distances, len(rows), points, rows, shortlist, sq_dist, work=work)
     best = np.argsort(sq_dist, axis=1, kind="stable")[:, :k]
     indices = np.take_along_axis(shortlist, best, axis=1).astype(np.int32)
     return indices, np.sqrt(np.take_along_axis(sq_dist, best, axis=1))
 
 
-@njit(cache=True, parallel=True, fastmath={"reassoc"})
-def _sq_distances(points: np.ndarray, rows: np.ndarray, shortlist: np.ndarray) -> np.ndarray:
-    sq_dist = np.empty(shortlist.shape)
-    for query in prange(len(rows)):
+@kernel(fastmath={"reassoc"})
+def _sq_distances(
+    start: int,
+    stop: int,
+    points: np.ndarray,
+    rows: np.ndarray,
+    shortlist: np.ndarray,
+    sq_dist: np.ndarray,
+) -> None:
+    for query in range(start, stop):
         i = rows[query]
         for slot, j in enumerate(shortlist[query]):
             total = 0.0
@@ -68,4 +99,3 @@ def _sq_distances(points: np.ndarray, rows: np.ndarray, shortlist: np.ndarray) -
             for column in range(points.shape[1]):
                 total += (np.float64(points[i, column]) - points[j, column]) ** 2
             sq_dist[query, slot] = np.inf if j in (i, -1) else total
-    return sq_dist

@@ -1,10 +1,10 @@
 """Exact search by kd-tree, for points with few columns."""
 
 import numpy as np
-from numba import get_num_threads
 from scipy.spatial import KDTree
 
-from hopmap.progress import Progress, unreported
+from hopmap.runtime.progress import Progress, unreported
+from hopmap.runtime.threads import thread_count
 
 _BATCH_ENTRIES = 2**21
 
@@ -21,7 +21,7 @@ def search_tree(
     size = max(1, _BATCH_ENTRIES // k)
     for start in range(0, len(queries), size):
         batch = slice(start, start + size)
-        lengths, found = tree.query(points[queries[batch]], k + 1, workers=get_num_threads())
+        lengths, found = tree.query(points[queries[batch]], k + 1, workers=thread_count())
         # Among equal points a query may come anywhere in its own list, or not at all.
         found = np.where(found[:, 1:] == queries[batch, None], found[:, :1], found[:, 1:])
         indices[slots[batch]], distances[slots[batch]] = found, lengths[:, 1:]

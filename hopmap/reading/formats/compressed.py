@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hopmap.errors import InvalidInput
-from hopmap.reading.context import Reading, at_row, shown
+from hopmap.errors import InvalidInput, at_row
+from hopmap.reading.context import Reading, shown
 
 _LAYOUTS = {"csr": sparse.csr_array, "csc": sparse.csc_array}
 

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, at_row
 from hopmap.reading.column import Column
-from hopmap.reading.context import Content, Reading, at_row, shown
+from hopmap.reading.context import Content, Reading, shown
 from hopmap.reading.formats.bundle import KIND_OF_ARRAY, read_bundle
 from hopmap.reading.formats.compressed import compressed
 from hopmap.reading.roles import role_of

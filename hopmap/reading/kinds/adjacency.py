@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, at_row
 from hopmap.reading.column import Column
-from hopmap.reading.context import Reading, at_row, listed
+from hopmap.reading.context import Reading, listed
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.ids import row_ids
 from hopmap.reading.kinds.points import check_finite

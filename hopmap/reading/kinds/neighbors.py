@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, at_row
 from hopmap.reading.column import MISSING
-from hopmap.reading.context import Reading, at_row, counted, listed
+from hopmap.reading.context import Reading, counted, listed
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.encoding import encode
 from hopmap.reading.ids import row_ids

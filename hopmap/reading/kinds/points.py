@@ -3,9 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, at_row
 from hopmap.reading.column import Column
-from hopmap.reading.context import Reading, at_row, counted, listed
+from hopmap.reading.context import Reading, counted, listed
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.ids import find_id_column, row_ids
 from hopmap.reading.labels import as_labels

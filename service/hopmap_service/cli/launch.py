@@ -9,8 +9,6 @@ import click
 
 from hopmap.errors import HopmapError
 from hopmap.options import Options
-from hopmap_service.cli.environment import from_environment
-from hopmap_service.cli.report import summary_lines
 from hopmap_service.examples import EXAMPLES
 from hopmap_service.http.addresses import is_loopback, web_address
 from hopmap_worker.logs import configure_logging
@@ -71,7 +69,7 @@ def _load_settings(data_dir: Path | None) -> Settings:
     # Child processes read their settings from the environment.
     if data_dir is not None:
         os.environ["HOPMAP_DATA_DIR"] = str(data_dir)
-    return from_environment(Settings)
+    return Settings.from_environment()
 
 
 def _open_store(settings: Settings) -> Store:
@@ -94,7 +92,7 @@ def _run_demo(intake: Intake, address: str) -> None:
         time.sleep(0.1)
     outcome = intake.store.outcome(job_id)
     if outcome and outcome.summary:
-        lines = summary_lines(outcome.summary)
+        lines = outcome.summary.in_words()
         click.echo("\n".join(["", *lines, "", f"See the map at {address}/view/{job_id}"]))
     elif outcome and outcome.error:
         click.echo(f"The demo failed: {outcome.error.detail}", err=True)

@@ -11,14 +11,11 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedCo
 
 import hopmap
 from hopmap.errors import HopmapError, InvalidInput
-from hopmap.limits import Limits
 from hopmap.options import Options
 from hopmap.output import tables
 from hopmap.output.plot import draw
 from hopmap.result import Result
 from hopmap.summary import Summary
-from hopmap_service.cli.environment import from_environment
-from hopmap_service.cli.report import summary_lines
 
 STANDARD_OUTPUT = Path("-")
 PREVIEW_ROWS = 5
@@ -33,7 +30,6 @@ def run(
     labels: Path | None,
     **flags: str | tuple[str, ...] | None,
 ) -> None:
-    from_environment(Limits)
     given = {name: value for name, value in flags.items() if value}
     lists = {name: ",".join(value) for name, value in given.items() if isinstance(value, tuple)}
     options = Options.parse(given | lists)
@@ -57,10 +53,10 @@ def run(
             ids=ids,
             labels=labels,
             progress=lambda stage, done: bar.update(task, description=stage, completed=done),
-            **options.model_dump(exclude_defaults=True),
+            options=options,
         )
 
-    summary = "\n".join(summary_lines(Summary.model_validate(result.summary)))
+    summary = "\n".join(Summary.model_validate(result.summary).in_words())
     click.echo(summary, err=STANDARD_OUTPUT in (output, edges))
     if output:
         _write(output, tables.WRITERS[_extension(output)](result.vertices()))

@@ -12,7 +12,9 @@ from PIL import Image
 from pydantic import Field
 
 from hopmap.errors import InvalidInput
+from hopmap.output.columns import Heading
 from hopmap.output.tables import to_csv
+from hopmap.stages import Role
 from hopmap_service.http import downloads
 from hopmap_service.http.lookup import stored_result
 from hopmap_service.http.replies import content, reply
@@ -62,6 +64,10 @@ class IdQuery(Schema):
 
 class Column(Schema):
     name: str
+    title: str
+    role: Role
+    source: str
+    """The result that it belongs to, such as `embedding` for `embedding_1`."""
     categories: list[str] | None
     """The 100 commonest values. Null for a quantity."""
 
@@ -86,10 +92,10 @@ def list_columns(path: JobPath) -> Response:
     These are all but `id` and those that hold only nulls.
     """
     entries = []
-    for name, column in _shown_columns(path.id).items():
-        values = columns.categories(name, column)
+    for name, (heading, column) in _shown_columns(path.id).items():
+        values = columns.categories(heading.role, column)
         names = None if values is None else values.cast(pa.string()).to_pylist()
-        entries.append(Column(name=name, categories=names))
+        entries.append(Column(name=name, **heading._asdict(), categories=names))
     return reply(ColumnList(columns=entries))
 
 
@@ -102,7 +108,8 @@ def get_column(path: JobPath, query: ColumnQuery) -> Response:
     shown = _shown_columns(path.id)
     if query.name not in shown:
         raise Refusal("not_found", f"there is no column {query.name!r:.60}; see the job's /columns")
-    return Response(columns.as_float32(query.name, shown[query.name]).tobytes(), mimetype=BINARY)
+    heading, column = shown[query.name]
+    return Response(columns.as_float32(heading.role, column).tobytes(), mimetype=BINARY)
 
 
 @blueprint.get("/<id>/rows/<row>", responses={200: Vertex})
@@ -167,10 +174,13 @@ def download_selection(path: JobPath) -> Response:
     return Response(to_csv(result.vertices.take(rows)), mimetype="text/csv")
 
 
-def _shown_columns(job_id: str) -> dict[str, pa.ChunkedArray]:
+def _shown_columns(job_id: str) -> dict[str, tuple[Heading, pa.ChunkedArray]]:
     table = stored_result(job_id).vertices
-    named = zip(table.column_names, table.columns, strict=True)
-    return {name: cells for name, cells in named if name != "id" and cells.null_count < len(table)}
+    return {
+        field.name: (heading, cells)
+        for field, cells in zip(table.schema, table.columns, strict=True)
+        if (heading := Heading.of(field)).role is not Role.ID and cells.null_count < len(table)
+    }
 
 
 def _parse_rows(result: StoredResult, text: str) -> np.ndarray:

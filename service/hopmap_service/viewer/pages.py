@@ -2,6 +2,7 @@
 
 from flask import Blueprint, Response, render_template
 
+from hopmap.stages import STAGES
 from hopmap_service.http.parts import parts
 
 # Only our own files run or load, and no string can become markup, whatever an id holds.
@@ -23,6 +24,19 @@ blueprint = Blueprint(
     static_folder="static",
     static_url_path="/static",
 )
+
+
+@blueprint.app_template_global()
+def activities() -> dict[str, str]:
+    """What a job is doing in each stage of its progress."""
+    return {
+        "starting": "Starting",
+        "reading": "Reading the file",
+        "compiling": "Compiling, which only the first job needs",
+        "graph": "Building the graph",
+        **{stage.name: stage.activity for stage in STAGES.values()},
+        "saving": "Saving the result",
+    }
 
 
 @blueprint.get("/")

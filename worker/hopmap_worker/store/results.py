@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from hopmap.options import Options
+from hopmap.output.columns import with_roles
 from hopmap.output.plot import draw
 from hopmap.output.tables import edge_table
 from hopmap.result import Result
@@ -65,7 +66,7 @@ class StoredResult:
     def __init__(self, folder: Path, options: Options, summary: Summary) -> None:
         self.options, self.summary = options, summary
         self._folder = folder
-        self.vertices = _map(folder / "vertices.arrow")
+        self.vertices = with_roles(_map(folder / "vertices.arrow"), options)
         graph = _map(folder / "graph.arrow")
         self._graph = {name: graph[name].chunk(0) for name in graph.column_names}
 

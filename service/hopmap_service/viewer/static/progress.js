@@ -4,18 +4,7 @@ import { getJson, jobPath, request } from "./api.js";
 import { element, fill } from "./dom.js";
 import { percent } from "./words.js";
 
-const STAGES = {
-  starting: "Starting",
-  reading: "Reading the file",
-  compiling: "Compiling, which only the first job needs",
-  graph: "Building the graph",
-  directed: "Recovering who lists whom",
-  dimension: "Estimating the dimension",
-  density: "Estimating the density",
-  embedding: "Laying out the map",
-  eigenmap: "Solving for the eigenmap",
-  saving: "Saving the result",
-};
+const ACTIVITIES = JSON.parse(document.body.dataset.activities);
 
 export const isOpen = (job) => job.status === "queued" || job.status === "running";
 
@@ -46,5 +35,5 @@ export async function follow(submitted, container) {
 
 function describe({ status, progress }) {
   if (status === "queued") return "Waiting for a worker";
-  return STAGES[progress.stage] ?? "Working";
+  return ACTIVITIES[progress.stage] ?? "Working";
 }

@@ -4,10 +4,6 @@ import { byId, element, fill } from "../dom.js";
 import { MOVE_MS } from "../map/layout.js";
 import { state, update, watch } from "./state.js";
 
-const TITLES = new Map([
-  ["log_density", "log density"],
-  ["in_degree", "in-degree"],
-]);
 const PAUSE_MS = 600;
 
 export function mountControls(job) {
@@ -19,7 +15,7 @@ export function mountControls(job) {
   const color = byId("color");
   fill(
     color,
-    job.colorings.map(({ name }) => new Option(TITLES.get(name) ?? name, name)),
+    job.colorings.map(({ name, title }) => new Option(title, name)),
   );
   color.onchange = () => update({ color: color.value, only: null });
   watch(["color"], () => (color.value = state.color));

@@ -2,9 +2,7 @@
 
 import { getJson, jobPath, request } from "../api.js";
 
-const LAYOUT_COLUMN = /^(embedding|eigenmap|eigenmap_k\d+)_\d+$/;
-const NOT_COLORINGS = ["density_percentile", "radius"];
-const MEASURES = ["component", "in_degree", "log_density"];
+const COLORING_ROLES = ["measure", "category", "label"];
 const REMEMBERED_VERTICES = 500;
 
 export class Job {
@@ -17,24 +15,22 @@ export class Job {
   }
 
   constructor({ id, name, summary, options }, columns) {
-    const computed = (task) => options.compute.includes(task);
+    const withRole = (...roles) => columns.filter(({ role }) => roles.includes(role));
     this.name = name;
     this.path = jobPath(id);
     this.summary = summary;
     this.size = summary.input.vertices;
-    this.layouts = ["embedding", "eigenmap"].filter(computed);
+    this.layouts = [...new Set(withRole("layout").map(({ source }) => source))];
     this.isFlat = options.n_components === 1;
     this.sweep = options.sweep.filter((k) => k !== summary.input.k);
     this.hasImages = options.image_shape != null;
-    this.hasEdges = computed("directed");
-    this.hasDensity = computed("density") && columns.some(({ name }) => name === "log_density");
+    this.hasEdges = options.compute.includes("directed");
+    this.hasDensity = withRole("measure").some(({ source }) => source === "log_density");
     /** A graph alone says nothing of how the densities of two components compare. */
     this.densityIsByComponent =
       this.hasDensity && !summary.density.absolute && summary.input.components > 1;
-    this.colorings = columns.filter(
-      ({ name }) => !LAYOUT_COLUMN.test(name) && !NOT_COLORINGS.includes(name),
-    );
-    this.labels = this.colorings.map(({ name }) => name).filter((name) => !MEASURES.includes(name));
+    this.colorings = withRole(...COLORING_ROLES);
+    this.labels = withRole("label").map(({ name }) => name);
   }
 
   /** A Float32Array with NaN for null. A column of categories holds their positions. */

@@ -1,11 +1,11 @@
 """How large an input may be. Each limit is set by its `HOPMAP_*` environment variable."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from hopmap.errors import LimitExceeded
+from hopmap.errors import HopmapError, LimitExceeded
 
 LimitName = Literal["max_vertices", "max_edges", "max_k", "max_unpacked_bytes"]
 
@@ -18,6 +18,17 @@ class Limits(BaseSettings):
     max_edges: int = Field(default=500_000_000, gt=0, le=1_000_000_000)
     max_k: int = Field(default=1024, gt=0)
     max_unpacked_bytes: int = Field(default=16 * 2**30, gt=0)
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        """Raises `HopmapError`, naming the variable, if one is not valid."""
+        try:
+            return cls()
+        except ValidationError as error:
+            # The value is left out, because it may be a token or hold a password.
+            fault = error.errors()[0]
+            name = f"HOPMAP_{fault['loc'][0]}".upper()
+            raise HopmapError(f"{name} is not valid: {fault['msg']}") from None
 
     def check(self, name: LimitName, value: int, what: str) -> None:
         """Refuse `value`, described as `what`, if it is past the limit called `name`."""

@@ -1,18 +1,38 @@
-"""What a kNN graph looks like from its vertices, in a few numbers that depend on the dimension."""
+"""The dimension that a kNN graph's overlaps and hubs imply."""
 
 import numpy as np
-from numba import njit, prange
 
 from hopmap.graph.structure import INWARD, MUTUAL, Graph
+from hopmap.models.mlp import load_model
+from hopmap.runtime.kernels import in_parallel, kernel
+
+DIRECTED_MODEL, UNDIRECTED_MODEL = "dimension_overlap_directed", "dimension_overlap_undirected"
 
 _LOCAL_STATISTICS = 10
+
+
+def read_overlap(graph: Graph) -> np.ndarray:
+    """log d, then a low and a high percentile of its error.
+
+    As the dimension grows, linked vertices share fewer neighbours and hubs appear. A network
+    reads statistics of both. It was fitted on simulated graphs, where d is that of the manifold
+    or, for data without one, what the distances would read. Time: O(nk²).
+    """
+    model = DIRECTED_MODEL if graph.directed else UNDIRECTED_MODEL
+    return load_model(model)(graph_statistics(graph))
+
+
+def is_informative(graph: Graph) -> bool:
+    return graph.sizes[0] > graph.k + 1
 
 
 def graph_statistics(graph: Graph) -> np.ndarray:
     """Means, spreads and correlations of each vertex's statistics, and the graph's sizes."""
     union, k = graph.union, graph.k
     popularity = np.log((graph.in_degree + 1) / (k + 1))
-    local = _local_statistics(union.indptr, union.indices, union.data, graph.shared, popularity, k)
+    local = np.empty((graph.n, _LOCAL_STATISTICS), np.float32)
+    entries = union.indptr, union.indices, union.data, graph.shared
+    in_parallel(_local_statistics, graph.n, *entries, popularity, k, local, work=4 * union.nnz)
     # Stray vertices with short lists would pass for a higher dimension.
     full = graph.out_degree >= k / 2
     local, popularity = local[full], popularity[full]
@@ -39,18 +59,20 @@ def graph_statistics(graph: Graph) -> np.ndarray:
     ]
 
 
-@njit(cache=True, parallel=True, error_model="numpy")
+@kernel
 def _local_statistics(
+    start: int,
+    stop: int,
     indptr: np.ndarray,
     indices: np.ndarray,
     kinds: np.ndarray,
     shared: np.ndarray,
     popularity: np.ndarray,
     k: int,
-) -> np.ndarray:
+    local: np.ndarray,
+) -> None:
     """For each vertex, a summary of the overlap and popularity of those that it lists."""
-    local = np.empty((len(popularity), _LOCAL_STATISTICS), np.float32)
-    for i in prange(len(popularity)):
+    for i in range(start, stop):
         listed = mutual = overlaps = overlap_squares = ranks = rank_squares = products = 0.0
         least, most = 2.0, 0.0
         for entry in range(indptr[i], indptr[i + 1]):
@@ -74,4 +96,3 @@ def _local_statistics(
         local[i, 5] = k / max(mutual, k) * mutual / listed
         local[i, 6], local[i, 7], local[i, 8] = popularity[i], rank, rank_spread
         local[i, 9] = (products / listed - overlap * rank) / (overlap_spread * rank_spread + 1e-3)
-    return local

@@ -16,7 +16,7 @@ def portion(progress: Progress, start: float, end: float) -> Progress:
     return lambda fraction: progress(start + (end - start) * min(fraction, 1.0))
 
 
-class Stages:
+class Tracker:
     """Turns the progress of each stage into that of a whole job, which never falls."""
 
     def __init__(
@@ -27,9 +27,6 @@ class Stages:
         self._spans = dict(zip(shares, bounds, strict=True))
         self._listener = listener
         self._stage, self._reached = "", 0.0
-
-    def __contains__(self, stage: str) -> bool:
-        return stage in self._spans
 
     def begin(self, stage: str) -> Progress:
         self._stage = stage

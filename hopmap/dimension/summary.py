@@ -1,0 +1,30 @@
+"""The dimension's part of the summary."""
+
+from collections.abc import Iterable
+from math import exp
+from typing import Self
+
+from hopmap.section import Section
+
+
+class DimensionSummary(Section):
+    estimate: float | None = None
+    low: float | None = None
+    """With `high`, a range that holds the truth about nine times in ten."""
+    high: float | None = None
+    method: str | None = None
+    reason: str | None = None
+    """Why there is no estimate."""
+
+    @classmethod
+    def with_range(cls, method: str, log_estimate: float, errors: Iterable[float]) -> Self:
+        """`errors` are a low and a high percentile of log(truth / estimate)."""
+        offsets = min(*errors, 0), 0, max(*errors, 0)
+        low, estimate, high = (exp(float(log_estimate) + float(offset)) for offset in offsets)
+        return cls(method=method, estimate=estimate, low=low, high=high)
+
+    def in_words(self) -> list[str]:
+        if self.estimate is None:
+            return [f"unknown: {self.reason}"]
+        spread = f", likely {self.low:.3g} to {self.high:.3g}" if self.low and self.high else ""
+        return [f"{self.estimate:.3g}{spread} ({self.method})"]

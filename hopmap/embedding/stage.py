@@ -1,0 +1,121 @@
+"""Maps of a graph, and the choice between them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hopmap.embedding.projection import project
+from hopmap.embedding.recall import neighbor_recall
+from hopmap.embedding.summary import EmbeddingSummary
+from hopmap.embedding.tsne import tsne
+from hopmap.findings import Findings
+from hopmap.graph.structure import Graph
+from hopmap.options import EmbeddingMethod
+from hopmap.runtime.progress import Progress, portion, unreported
+from hopmap.solvers.arrangement import aligned, apart, side_by_side, upright
+from hopmap.solvers.balls import fit_balls
+from hopmap.solvers.mds import landmark_mds
+
+_EXACT_RECALL = 0.9999
+# A map that keeps this share shows the true shape, which t-SNE would give up for a little more.
+_FAITHFUL_RECALL = 0.85
+# Where plain MDS keeps this share, the data nearly fits, whatever its estimated dimension.
+_PROMISING_RECALL = 0.5
+# Beyond this many columns t-SNE has little crowding to relieve, and its tree stops paying.
+_TSNE_COLUMNS = 3
+_TSNE_MARGIN = 0.05
+
+
+@dataclass(frozen=True)
+class Embedding:
+    coordinates: np.ndarray
+    method: str
+    recall: float
+
+    @property
+    def summary(self) -> EmbeddingSummary:
+        return EmbeddingSummary(method=self.method, recall=self.recall)
+
+
+def run(found: Findings, progress: Progress) -> EmbeddingSummary:
+    options = found.options
+    embedding = embed(
+        found.graph,
+        np.ones(found.graph.n) if found.radius is None else found.radius,
+        method=options.embedding_method,
+        dimension=found.dimension,
+        n_components=options.n_components,
+        seed=options.seed,
+        progress=progress,
+    )
+    found.columns["embedding"] = embedding.coordinates
+    return embedding.summary
+
+
+def embed(
+    graph: Graph,
+    radius: np.ndarray,
+    *,
+    method: EmbeddingMethod,
+    dimension: float | None,
+    n_components: int,
+    seed: int,
+    progress: Progress = unreported,
+) -> Embedding:
+    """Map `graph`, whose vertices have balls of about `radius`.
+
+    `auto` makes each map that stands a chance, and chooses by the share of neighbours kept.
+    """
+    if not graph.directed or not graph.k:
+        # Only what is no kNN graph arrives so. Each vertex then lists all that it is linked to.
+        graph = replace(graph, directed=True, k=max(1, int(np.median(graph.out_degree))))
+    projection = None if graph.points is None else project(graph.points, n_components)
+
+    def measured(name: str, layout: np.ndarray) -> Embedding:
+        layout = layout if layout is projection else _arranged(graph, layout, projection)
+        return Embedding(layout, name, neighbor_recall(graph, layout, seed=seed))
+
+    def by_ordinal(progress: Progress) -> Embedding:
+        return measured("ordinal", fit_balls(graph, start, radius, progress=progress).centers)
+
+    def by_tsne(progress: Progress) -> Embedding:
+        return measured("tsne", tsne(graph, start, progress=progress))
+
+    best = None
+    if graph.points is not None and projection is not None and method in ("auto", "mds"):
+        best = measured("mds", projection)
+        if graph.points.shape[1] <= n_components or best.recall >= _EXACT_RECALL:
+            return best
+    scaled = 1 if method == "mds" else 0.2
+    scaling = landmark_mds(
+        graph, radius, n_components=n_components, seed=seed, progress=portion(progress, 0, scaled)
+    )
+    start, progress = scaling.relaxed, portion(progress, scaled, 1)
+    if method in ("ordinal", "tsne"):
+        return by_ordinal(progress) if method == "ordinal" else by_tsne(progress)
+    best = _better(best, measured("mds", scaling.classical))
+    if method == "mds":
+        return best
+    if n_components > _TSNE_COLUMNS:
+        return _better(best, by_ordinal(progress))
+    if (dimension or np.inf) > n_components + 0.8 and best.recall < _PROMISING_RECALL:
+        return _better(best, by_tsne(progress))
+    best = _better(best, by_ordinal(portion(progress, 0, 0.7)))
+    if best.recall >= _FAITHFUL_RECALL:
+        return best
+    return _better(best, by_tsne(portion(progress, 0.7, 1)), margin=_TSNE_MARGIN)
+
+
+def _better(holder: Embedding | None, challenger: Embedding, margin: float = 0.0) -> Embedding:
+    return holder if holder and challenger.recall <= holder.recall + margin else challenger
+
+
+def _arranged(graph: Graph, layout: np.ndarray, projection: np.ndarray | None) -> np.ndarray:
+    """Turn each component by a fixed rule, and place it: as its points lie, or else in a row."""
+    if projection is None or len(graph.sizes) == 1:
+        parts = [upright(layout[part]) for part in graph.components()]
+        return side_by_side(graph, np.concatenate(parts))
+    size, projected_size = (np.linalg.norm(graph.centered(each)) for each in (layout, projection))
+    target = projection * (size / projected_size if projected_size else 1)
+    parts = [aligned(layout[part], target[part], scaling=False) for part in graph.components()]
+    return apart(graph, np.concatenate(parts))

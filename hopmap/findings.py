@@ -1,0 +1,34 @@
+"""What the stages share. Each reads what earlier ones found, and adds its own."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hopmap.graph.inspection import Plan
+from hopmap.graph.linking import Linked
+from hopmap.graph.structure import Graph
+from hopmap.options import Options
+from hopmap.section import Caveat
+
+
+@dataclass(kw_only=True)
+class Findings:
+    """Arrays have a row for each vertex of `graph`, not for each row of the input."""
+
+    plan: Plan
+    linked: Linked
+    graph: Graph
+    """`linked.graph`, with its direction once that has been recovered."""
+    confidence: np.ndarray | None = None
+    """The chance that each recovered arc is right."""
+    dimension: float | None = None
+    radius: np.ndarray | None = None
+    """Finite and positive for every vertex, if the graph supports a density at all."""
+    columns: dict[str, np.ndarray] = field(default_factory=dict)
+    """Under their names in the table of stages."""
+    sweep: dict[int, np.ndarray] = field(default_factory=dict)
+    warnings: list[Caveat] = field(default_factory=list)
+
+    @property
+    def options(self) -> Options:
+        return self.plan.options

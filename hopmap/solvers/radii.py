@@ -1,0 +1,21 @@
+"""Each vertex's radius from the links alone, which the density and the direction start from."""
+
+import numpy as np
+
+from hopmap.graph.structure import Graph
+from hopmap.solvers.bands import Bands, list_lengths, load_filter
+
+# Keeps the squares of radii finite in float32, however far an estimate drifts along a chain.
+_WIDEST_LOG_RADIUS = 30.0
+
+
+def filtered_radius(graph: Graph, bands: Bands, dimension: float) -> np.ndarray:
+    """The radii that the `radius` filter makes of the bands of a rough log density."""
+    log_volume = np.log(list_lengths(graph)) - bands.filtered(load_filter("radius"))
+    return radius_of_volume(graph, log_volume, dimension)
+
+
+def radius_of_volume(graph: Graph, log_volume: np.ndarray, dimension: float) -> np.ndarray:
+    """Finite and positive, with a geometric mean of 1 in each component."""
+    log_radius = graph.centered(log_volume / dimension)
+    return np.exp(log_radius.clip(-_WIDEST_LOG_RADIUS, _WIDEST_LOG_RADIUS))
