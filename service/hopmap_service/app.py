@@ -12,11 +12,11 @@ from hopmap_service.http.waiting import WaitingRoom
 from hopmap_worker.queue.broker import Broker
 from hopmap_worker.queue.intake import Intake
 from hopmap_worker.settings import Settings
-from hopmap_worker.store.jobs import Store
+from hopmap_worker.store.jobs import open_store
 
 
 def create_app(settings: Settings) -> OpenAPI:
-    store, broker = Store(settings.data_dir), Broker(settings)
+    store, broker = open_store(settings.data_dir), Broker(settings)
     store.prepare()
     app = create_routes()
     intake = Intake(settings, store, broker)

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from benchmarks.server import wait_for
+from hopmap_service.http.forms import CHUNK_BYTES, form_parts
 
 POINTS = [[0, 0], [1, 0.1], [0.2, 1], [1.3, 1.2], [0.5, 0.6], [4, 3]]
 
@@ -185,3 +186,24 @@ def test_a_cut_off_upload_leaves_no_job_and_no_file(server):
 def test_a_client_that_sends_all_before_it_reads_sees_the_refusal_and_can_go_on(server):
     for _ in range(3):
         assert server.http.post("/v1/jobs", data=bytes(20 * 2**20)).status_code == 413
+
+
+@pytest.mark.parametrize("ending", [b"x", b"\r", b"\r\n", b"\r\n--"])
+def test_an_upload_arrives_whole_wherever_it_ends_in_a_buffer(api, tmp_path, ending):
+    head = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'
+    client, tail = api(), b"\r\n--edge--\r\n"
+    for overhang in range(-2, len(tail) + len(ending) + 2):
+        content = ending.rjust(CHUNK_BYTES + overhang - len(head + tail), b"y")
+        form = "multipart/form-data; boundary=edge"
+        job = client.post("/v1/jobs", data=head + content + tail, content_type=form).json
+        assert (tmp_path / "data/jobs" / job["id"] / "file").read_bytes() == content
+
+
+@pytest.mark.parametrize("content", [b"", b"x", b"\r", b"\r\n", b"a\r\n--edg", b"\n" * 30])
+def test_every_part_arrives_whole_however_the_body_is_cut(content):
+    part = b'--edge\r\nContent-Disposition: form-data; name="a"\r\n\r\n' + content + b"\r\n"
+    body = part * 2 + b"--edge--\r\n"
+    for size in range(1, len(body)):
+        stream = io.BytesIO(body)
+        parts = form_parts(lambda _, stream=stream, size=size: stream.read(size), b"edge")
+        assert [b"".join(pieces) for _, pieces in parts] == [content] * 2

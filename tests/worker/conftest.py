@@ -1,10 +1,12 @@
+from contextlib import contextmanager, suppress
+
 import pytest
 
 from hopmap.options import Options
 from hopmap_worker.queue.broker import Broker
 from hopmap_worker.queue.intake import Intake
 from hopmap_worker.settings import Settings
-from hopmap_worker.store.jobs import Store
+from hopmap_worker.store.jobs import open_store
 
 
 @pytest.fixture
@@ -14,7 +16,7 @@ def settings(tmp_path):
 
 @pytest.fixture
 def store(settings):
-    store = Store(settings.data_dir)
+    store = open_store(settings.data_dir)
     store.prepare()
     return store
 
@@ -34,8 +36,37 @@ def admit(intake):
     """Queues a job that no worker will run."""
 
     def admit(content=b"data", key=None, **options):
-        with intake.stage() as folder:
-            (folder / "file").write_bytes(content)
-            return intake.admit(folder, Options(**options), key=key)
+        with intake.store.new_inputs() as inputs:
+            with inputs.open("file") as file:
+                file.write(content)
+            return intake.admit(inputs, Options(**options), key=key)
 
     return admit
+
+
+class Crash(BaseException):
+    pass
+
+
+@pytest.fixture
+def crash_after(store):
+    """A block that dies, with no chance to clean up, once it has made so many changes."""
+
+    @contextmanager
+    def crash_after(changes):
+        left = iter(range(changes))
+
+        def counted(operation):
+            def call(*arguments, **keywords):
+                if next(left, None) is None:
+                    raise Crash
+                return operation(*arguments, **keywords)
+
+            return call
+
+        with pytest.MonkeyPatch.context() as patch, suppress(Crash):
+            for name in ("create", "replace", "delete", "delete_below"):
+                patch.setattr(store.objects, name, counted(getattr(store.objects, name)))
+            yield
+
+    return crash_after

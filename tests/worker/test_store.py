@@ -8,9 +8,7 @@ import pytest
 
 from hopmap.errors import HopmapError
 from hopmap_worker.problems import Refusal
-from hopmap_worker.running.attempt import claim
-from hopmap_worker.store import folder as files
-from hopmap_worker.store.jobs import OPEN, Store
+from hopmap_worker.store.jobs import OPEN, open_store
 from hopmap_worker.store.records import Outcome, Status, now
 
 
@@ -21,7 +19,7 @@ def at_once(work, arguments):
 
 def end_lease(store, job_id, **changes):
     lease = store.leases(job_id)[-1].model_copy(update=changes)
-    files.replace(store.lease_path(job_id, lease.attempt), lease.model_dump_json())
+    store.renew(job_id, lease)
 
 
 def test_ids_sort_by_time(admit):
@@ -35,54 +33,53 @@ def test_one_of_many_outcomes_stands(store, admit):
     won = at_once(lambda outcome: store.finish(job_id, outcome), outcomes)
     assert won.count(True) == 1
     assert store.outcome(job_id) == outcomes[won.index(True)]
-    assert sorted(files.names(store.jobs / job_id)) == ["outcome.json", "request.json"]
+    assert sorted(store.objects.keys(f"jobs/{job_id}")) == ["outcome.json", "request.json"]
     assert (store.ids(OPEN), store.ids(Status.FAILED)) == ([], [job_id])
 
 
-def test_one_of_many_workers_gets_the_lease(settings, store, admit):
+def test_one_of_many_workers_gets_the_lease(store, admit):
     job_id = admit()
-    leases = at_once(lambda name: claim(settings, store, job_id, name), list("abcdefghijkl"))
+    leases = at_once(lambda name: store.claim(job_id, name, 10), list("abcdefghijkl"))
     assert [lease for lease in leases if lease] == store.leases(job_id)
     assert len(store.leases(job_id)) == 1
 
 
-def test_three_lost_leases_fail_a_job_but_handing_back_is_free(settings, store, admit):
+def test_three_lost_leases_fail_a_job_but_handing_back_is_free(store, admit):
     job_id = admit()
     for change in (
         4 * [{"state": "handed_back"}] + [{"state": "crashed"}] + 2 * [{"expires_at": now()}]
     ):
-        assert claim(settings, store, job_id, "worker")
+        assert store.claim(job_id, "worker", 10)
         end_lease(store, job_id, **change)
-    assert claim(settings, store, job_id, "worker") is None
+    assert store.claim(job_id, "worker", 10) is None
     assert store.outcome(job_id).error.code == "crashed"
 
 
-def test_a_lease_emptied_by_a_power_cut_has_expired(settings, store, admit):
+def test_a_lease_emptied_by_a_power_cut_has_expired(store, admit):
     job_id = admit()
-    store.lease_path(job_id, 1).touch()
-    assert claim(settings, store, job_id, "worker").attempt == 2
+    store.objects.replace(f"jobs/{job_id}/lease-1.json", b"")
+    assert store.claim(job_id, "worker", 10).attempt == 2
 
 
-def test_a_deleted_job_cannot_be_brought_back(settings, store, admit):
+def test_a_deleted_job_cannot_be_brought_back(store, admit):
     job_id = admit(key="key")
     assert store.delete(job_id)
     assert not store.delete(job_id)
-    assert claim(settings, store, job_id, "late") is None
+    assert store.claim(job_id, "late", 10) is None
     assert not store.finish(job_id, Outcome(status=Status.FAILED))
-    for folder in (store.jobs, store.keys, store.staging, store.index / OPEN):
-        assert files.names(folder) == []
+    assert [store.objects.keys(prefix) for prefix in ("jobs", "keys", "index")] == [[], [], []]
 
 
-def test_on_a_full_disk_the_input_makes_room_for_the_outcome(settings, store, admit, monkeypatch):
-    job_id, create = admit(), files.create
+def test_on_a_full_disk_the_input_makes_room_for_the_outcome(store, admit, monkeypatch):
+    job_id, create = admit(), store.objects.create
 
     def create_if_there_is_room(*arguments, **keywords):
-        if (store.jobs / job_id / "file").exists():
+        if store.objects.read(f"jobs/{job_id}/file"):
             raise OSError(errno.ENOSPC, "No space left on device")
         return create(*arguments, **keywords)
 
-    monkeypatch.setattr(files, "create", create_if_there_is_room)
-    assert claim(settings, store, job_id, "worker") is None
+    monkeypatch.setattr(store.objects, "create", create_if_there_is_room)
+    assert store.claim(job_id, "worker", 10) is None
     error = store.outcome(job_id).error
     assert (error.status, error.retryable) == (507, True)
 
@@ -91,7 +88,7 @@ def test_concurrent_requests_under_one_key_are_one_job(store, admit):
     ids = at_once(lambda _: admit(key="key", k=3), range(12))
     assert set(ids) == set(store.ids())
     assert len(store.ids()) == 1
-    assert files.names(store.staging) == []
+    assert not any(store.objects.scratch.root.iterdir())
 
 
 @pytest.mark.parametrize("difference", [{"content": b"other"}, {"k": 4}])
@@ -103,9 +100,18 @@ def test_a_key_refuses_another_request_until_its_job_is_deleted(store, admit, di
     assert admit(key="key", **difference) != job_id
 
 
+@pytest.mark.parametrize("writes", range(4))
+def test_a_retry_completes_an_admission_that_a_crash_cut_short(store, admit, crash_after, writes):
+    with crash_after(writes):
+        admit(key="key")
+    job_id = admit(key="key")
+    assert store.ids() == store.ids(OPEN) == [job_id]
+    assert store.objects.read(f"jobs/{job_id}/file") == b"data"
+
+
 def test_the_data_directory_is_made_private(tmp_path):
     tmp_path.chmod(0o755)
-    Store(tmp_path).prepare()
+    open_store(tmp_path).prepare()
     assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o700
 
 
@@ -117,33 +123,36 @@ def test_a_folder_that_uses_the_same_names_is_left_alone(tmp_path, name, content
     (tmp_path / name).write_text(content)
     entry = name.partition("/")[0]
     with pytest.raises(HopmapError, match=f"already holds {entry};"):
-        Store(tmp_path).prepare()
-    assert (files.names(tmp_path), (tmp_path / name).read_text()) == ([entry], content)
+        open_store(tmp_path).prepare()
+    assert ([path.name for path in tmp_path.iterdir()], (tmp_path / name).read_text()) == (
+        [entry],
+        content,
+    )
     assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o755
 
 
 def test_a_folder_with_other_files_keeps_its_mode_and_the_jobs_are_still_private(tmp_path):
     tmp_path.chmod(0o755)
     (tmp_path / "notes.txt").touch()
-    Store(tmp_path).prepare()
+    open_store(tmp_path).prepare()
     assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o755
     modes = {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir() if path.is_dir()}
     assert modes == {0o700}
 
 
 def test_many_processes_can_start_on_one_new_folder(tmp_path):
-    at_once(lambda _: Store(tmp_path / "data").prepare(), range(16))
-    assert Store(tmp_path / "data").ids() == []
+    at_once(lambda _: open_store(tmp_path / "data").prepare(), range(16))
+    assert open_store(tmp_path / "data").ids() == []
 
 
 def test_a_folder_shared_between_users_is_left_alone(tmp_path):
     tmp_path.chmod(0o1777)
     with pytest.raises(HopmapError, match="shared"):
-        Store(tmp_path).prepare()
+        open_store(tmp_path).prepare()
     assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o1777
 
 
 def test_a_later_format_is_refused(store):
-    (store.root / "format.json").write_text('{"format": 2}')
-    with pytest.raises(HopmapError, match="format 2"):
+    store.objects.replace("format.json", b'{"format": 99}')
+    with pytest.raises(HopmapError, match="format 99"):
         store.prepare()

@@ -18,7 +18,7 @@ from hopmap_worker.queue.intake import Intake
 from hopmap_worker.queue.reconciler import Reconciler
 from hopmap_worker.running.slot import slots
 from hopmap_worker.settings import Settings
-from hopmap_worker.store.jobs import Store
+from hopmap_worker.store.jobs import Store, open_store
 
 # Hundreds of threads must fit under a cap on the address space, and none of them computes.
 API_ENVIRONMENT = {
@@ -35,7 +35,7 @@ def serve(host: str, port: int, data_dir: Path | None, workers: int, demo: bool)
             f"--host {host} would open the service to other machines; set HOPMAP_API_TOKEN to a "
             "long random secret, or leave the host at 127.0.0.1"
         )
-    store, broker = _open_store(settings), Broker(settings)
+    store, broker = _prepared_store(settings), Broker(settings)
     # Opened here, so that a taken port is reported at once and a restarting API refuses nobody.
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
@@ -45,7 +45,8 @@ def serve(host: str, port: int, data_dir: Path | None, workers: int, demo: bool)
     # Or the body of a reply waits 40 ms for the client to acknowledge its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = web_address(host, listener.getsockname()[1])
-    click.echo(f"hopmap is at {address} (API docs: {address}/docs), with its data in {store.root}")
+    data = store.objects.location
+    click.echo(f"hopmap is at {address} (API docs: {address}/docs), with its data in {data}")
     in_background(Reconciler(settings, store, broker).run_forever)
     if demo:
         in_background(lambda: _run_demo(Intake(settings, store, broker), address))
@@ -57,7 +58,7 @@ def serve(host: str, port: int, data_dir: Path | None, workers: int, demo: bool)
 
 def work(data_dir: Path | None, workers: int) -> None:
     settings = _load_settings(data_dir)
-    click.echo(f"hopmap is taking jobs from {_open_store(settings).root}")
+    click.echo(f"hopmap is taking jobs from {_prepared_store(settings).objects.location}")
     supervise(slots(settings, workers))
 
 
@@ -72,14 +73,14 @@ def _load_settings(data_dir: Path | None) -> Settings:
     return Settings.from_environment()
 
 
-def _open_store(settings: Settings) -> Store:
-    store = Store(settings.data_dir)
+def _prepared_store(settings: Settings) -> Store:
+    store = open_store(settings.data_dir)
     try:
         store.prepare()
     except OSError as error:
         raise HopmapError(
-            f"{store.root} cannot hold the data ({error.strerror}); give --data-dir a folder "
-            "that this user owns"
+            f"{store.objects.location} cannot hold the data ({error.strerror}); give --data-dir "
+            "a folder that this user owns"
         ) from None
     return store
 
@@ -87,7 +88,8 @@ def _open_store(settings: Settings) -> Store:
 def _run_demo(intake: Intake, address: str) -> None:
     example = EXAMPLES["zipcodes"]
     click.echo(f"Running the demo. {example.description}\nA first run also compiles the kernels.")
-    job_id = intake.admit_file(example.path, Options.parse(example.options))
+    with example.path.open("rb") as file:
+        job_id = intake.admit_file(file, example.path.name, Options.parse(example.options))
     while intake.store.is_open(job_id):
         time.sleep(0.1)
     outcome = intake.store.outcome(job_id)

@@ -9,11 +9,11 @@ from flask_openapi import APIBlueprint
 from werkzeug.routing import BaseConverter
 
 from hopmap.output import tables
+from hopmap.output.saved import SavedResult
 from hopmap_service.http.lookup import stored_result
 from hopmap_service.http.replies import content, problems
 from hopmap_service.http.schemas import EdgeColumns, JobPath, JobResult, Vertex, VertexPath
 from hopmap_worker.problems import Refusal
-from hopmap_worker.store.results import StoredResult
 
 blueprint = APIBlueprint(
     "results",
@@ -76,7 +76,7 @@ def get_vertex(path: VertexPath) -> Response:
     return vertex_reply(result, row)
 
 
-def vertex_reply(result: StoredResult, row: int) -> Response:
+def vertex_reply(result: SavedResult, row: int) -> Response:
     body = {
         "row": row,
         "vertex": result.vertices.slice(row, 1).to_pylist()[0],
@@ -121,7 +121,7 @@ def get_plot(path: JobPath) -> Response:
     return Response(plot, mimetype="image/png")
 
 
-def _directed(path: JobPath) -> StoredResult:
+def _directed(path: JobPath) -> SavedResult:
     result = stored_result(path.id)
     if "directed" not in result.options.compute:
         raise Refusal("not_computed", "the job has no edges; submit it with directed in compute")

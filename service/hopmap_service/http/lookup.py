@@ -1,11 +1,11 @@
 """The way from a job id to the job as clients see it, and to its result."""
 
 from hopmap.options import Options
+from hopmap.output.saved import SavedResult, known_fields
 from hopmap_service.http.parts import parts
 from hopmap_service.http.schemas import Job
 from hopmap_worker.problems import Refusal
 from hopmap_worker.store.records import Progress, Status
-from hopmap_worker.store.results import StoredResult
 
 
 def no_such_job(job_id: object) -> Refusal:
@@ -21,7 +21,7 @@ def find_job(job_id: str) -> Job | None:
     running = bool(leases) and leases[-1].is_live
     status = outcome.status if outcome else Status.RUNNING if running else Status.QUEUED
     has_progress = leases and status is not Status.QUEUED
-    options = (outcome and outcome.options) or request.options
+    options = (outcome and outcome.options) or known_fields(Options, request.options)
     return Job(
         id=job_id,
         status=status,
@@ -45,7 +45,7 @@ def get_job(job_id: str) -> Job:
     raise no_such_job(job_id)
 
 
-def stored_result(job_id: str) -> StoredResult:
+def stored_result(job_id: str) -> SavedResult:
     """A job's result. Raises the reason if there is none."""
     store = parts().store
     outcome = store.outcome(job_id)
@@ -57,8 +57,7 @@ def stored_result(job_id: str) -> StoredResult:
     if not (outcome.attempt and outcome.options and outcome.summary):
         raise Refusal("cancelled", "the job was cancelled and has no result; submit it again")
     try:
-        folder = store.result_path(job_id, outcome.attempt)
-        return StoredResult(folder, outcome.options, outcome.summary)
+        return store.result(job_id, outcome)
     except FileNotFoundError:
         raise no_such_job(job_id) from None
 

@@ -5,8 +5,6 @@ import threading
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from hopmap_worker.store.jobs import OPEN, Store
-from hopmap_worker.store.ledger import Tail
-from hopmap_worker.store.presence import live_slots
 from hopmap_worker.store.records import Status
 
 STAGE_BUCKETS = (0.01, 0.05, 0.25, 1, 5, 15, 60, 300, 1800, 7200)
@@ -15,7 +13,7 @@ FINAL = [status for status in Status if status.is_final]
 
 class Metrics:
     def __init__(self, store: Store) -> None:
-        self._store, self._tail = store, Tail(store.ledger)
+        self._store, self._counted = store, store.ledger.entries()
         self._lock = threading.Lock()
         self._registry = registry = CollectorRegistry()
         self._queue = Gauge("hopmap_queue_length", "Jobs waiting for a slot", registry=registry)
@@ -35,7 +33,10 @@ class Metrics:
     def render(self) -> bytes:
         store = self._store
         with self._lock:
-            for outcome in self._tail.read():
+            entries = store.ledger.entries()
+            outcomes = list(store.ledger.outcomes(entries - self._counted))
+            self._counted = entries
+            for outcome in outcomes:
                 self._outcomes.labels(outcome.status).inc()
                 for stage, seconds in outcome.seconds.items():
                     self._stages.labels(stage).observe(seconds)
@@ -46,5 +47,5 @@ class Metrics:
             for status in FINAL:
                 self._jobs.labels(status).set(len(store.ids(status)))
                 self._outcomes.labels(status).inc(0)
-            self._slots.set(live_slots(store))
+            self._slots.set(store.presence.live_slots())
             return generate_latest(self._registry)

@@ -1,7 +1,5 @@
 """Liveness, readiness and metrics."""
 
-import tempfile
-
 from flask import Response, current_app
 from flask_openapi import APIBlueprint
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
@@ -10,7 +8,6 @@ from hopmap_service.http.parts import parts
 from hopmap_service.http.replies import PROBLEM_TYPE, content, problem_reply, reply
 from hopmap_service.http.schemas import Checks, Health, Readiness, Unreadiness
 from hopmap_worker.problems import Problem, Refusal
-from hopmap_worker.store.presence import live_slots
 
 blueprint = APIBlueprint("operations", __name__, abp_tags=[{"name": "operations"}])
 
@@ -37,7 +34,7 @@ def readiness() -> Response:
     checks = Checks(
         store=_store_is_writable(),
         broker=parts().broker.length(small=False) is not None,
-        workers=live_slots(parts().store) > 0,
+        workers=parts().store.presence.live_slots() > 0,
     )
     if faults := [_FAULTS[name] for name, passed in checks if not passed]:
         problem = Problem.of("not_ready", "; ".join(faults))
@@ -55,8 +52,7 @@ def metrics() -> Response:
 def _store_is_writable() -> bool:
     try:
         parts().intake.check_disk(0)
-        with tempfile.TemporaryFile(dir=parts().store.staging, buffering=0) as probe:
-            probe.write(b"?")
+        parts().store.probe()
     except (OSError, Refusal):
         return False
     return True

@@ -8,8 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 from hopmap.options import Options
 from hopmap.summary import Summary
 from hopmap_worker.problems import Problem
-from hopmap_worker.store.jobs import JOB_ID
-from hopmap_worker.store.records import Progress, Status
+from hopmap_worker.store.records import JOB_ID, Progress, Status
 
 MAX_WAIT_SECONDS = 60
 

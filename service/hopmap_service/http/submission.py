@@ -1,37 +1,34 @@
 """From the body of a POST to a job. JSON input is validated here, a file by the worker."""
 
 import re
-import tempfile
 import threading
 from collections import defaultdict
-from contextlib import ExitStack, nullcontext
+from contextlib import nullcontext
 from functools import partial
-from pathlib import Path, PureWindowsPath
-from typing import IO, Any, get_args
+from itertools import chain
+from pathlib import PureWindowsPath
+from typing import Any, get_args
 
 import numpy as np
 from flask import request
 from pydantic_core import from_json, to_json
-from werkzeug.exceptions import RequestEntityTooLarge
-from werkzeug.formparser import MultiPartParser
+from werkzeug.sansio.multipart import File
 
 from hopmap.errors import InvalidInput, LimitExceeded
 from hopmap.graph.inspection import inspect
 from hopmap.options import Kind, Options
 from hopmap.reading import read
+from hopmap_service.http.forms import CHUNK_BYTES, UPLOAD_HINT, field_text, form_parts
 from hopmap_service.http.parts import parts
 from hopmap_worker.problems import Refusal
+from hopmap_worker.store.inputs import FILE, VALUES, Inputs
 
 FILE_FIELDS = ("file", "ids", "labels")
 LIST_OPTIONS = ("compute", "sweep", "label_columns")
 JSON_DATA: dict[str, Any] = dict.fromkeys(get_args(Kind), list | dict)
 JSON_DATA |= {"ids": list, "labels": dict}
-MAX_FORM_PARTS = 100
-MAX_FIELD_BYTES = 2**20
-CHUNK_BYTES = 2**18
 STALLED_SECONDS = 60
 LARGE_JSON_BYTES = 2**20
-UPLOAD_HINT = "upload a file as a form, as with curl -F file=@PATH"
 
 # Parsed JSON is many times the size of its text, and parsing holds the interpreter lock anyway.
 _ONE_AT_A_TIME = threading.Lock()
@@ -50,9 +47,9 @@ def submit(key: str | None) -> str:
     if key is None:
         intake.check_queue()
     intake.check_disk(request.content_length or 0)
-    with intake.stage() as folder:
-        options, name = _stage_form(body, folder) if is_form else (_stage_json(body, folder), None)
-        return intake.admit(folder, options, name=name, key=key)
+    with parts().store.new_inputs() as inputs:
+        options, name = _stage_form(body, inputs) if is_form else (_stage_json(body, inputs), None)
+        return intake.admit(inputs, options, name=name, key=key)
 
 
 class _Body:
@@ -86,42 +83,30 @@ class _Body:
             )
 
 
-def _stage_form(body: Any, folder: Path) -> tuple[Options, str]:
+def _stage_form(body: _Body, inputs: Inputs) -> tuple[Options, str]:
     """Returns the options, and the name of the file."""
-    with ExitStack() as opened:
-
-        def open_part(*_: Any, **__: Any) -> IO[bytes]:
-            return opened.enter_context(tempfile.NamedTemporaryFile(dir=folder))
-
-        parser = MultiPartParser(
-            open_part, MAX_FIELD_BYTES, buffer_size=CHUNK_BYTES, max_form_parts=MAX_FORM_PARTS
-        )
-        try:
-            boundary = request.mimetype_params.get("boundary", "").encode()
-            fields, uploads = parser.parse(body, boundary, request.content_length)
-        except RequestEntityTooLarge:
-            raise Refusal(
-                "too_large",
-                f"a form is limited to {MAX_FORM_PARTS} fields of {MAX_FIELD_BYTES:,} bytes, "
-                f"files aside; {UPLOAD_HINT}",
-            ) from None
-        except ValueError:
-            raise Refusal("bad_request", f"the form is malformed; {UPLOAD_HINT}") from None
-        for field, upload in uploads.items(multi=True):
-            part = Path(upload.stream.name)
-            # A browser sends a part with no name and no content for a file that was not chosen.
-            if not upload.filename and part.stat().st_size == 0:
-                continue
-            if field not in FILE_FIELDS or (folder / field).exists():
-                raise InvalidInput(
-                    f"the file sent as {field!r:.60} has no place; "
-                    "send one as file, and at most one each as ids and labels"
-                )
-            (folder / field).hardlink_to(part)
-    options = _form_options(list(fields.items(multi=True)))
-    if not (folder / "file").exists():
+    fields, name = [], ""
+    for part, pieces in form_parts(body.read, request.mimetype_params.get("boundary", "").encode()):
+        if not isinstance(part, File):
+            fields.append((part.name, field_text(pieces)))
+            continue
+        first = next(pieces, b"")
+        # A browser sends a part with no name and no content for a file that was not chosen.
+        if not part.filename and not first:
+            continue
+        if part.name not in FILE_FIELDS or part.name in inputs:
+            raise InvalidInput(
+                f"the file sent as {part.name!r:.60} has no place; "
+                "send one as file, and at most one each as ids and labels"
+            )
+        with inputs.open(part.name) as file:
+            file.writelines(chain([first], pieces))
+        if part.name == FILE:
+            name = PureWindowsPath(part.filename).name[:200]
+    options = _form_options(fields)
+    if FILE not in inputs:
         raise InvalidInput(f"the form has no file; {UPLOAD_HINT}")
-    return options, PureWindowsPath(uploads["file"].filename or "").name[:200]
+    return options, name
 
 
 def _form_options(fields: list[tuple[str, str]]) -> Options:
@@ -142,13 +127,13 @@ def _form_options(fields: list[tuple[str, str]]) -> Options:
     return Options.parse({name: ",".join(values) for name, values in given.items()})
 
 
-def _stage_json(body: _Body, folder: Path) -> Options:
+def _stage_json(body: _Body, inputs: Inputs) -> Options:
     text = b"".join(iter(partial(body.read, CHUNK_BYTES), b""))
     with _ONE_AT_A_TIME if len(text) > LARGE_JSON_BYTES else nullcontext():
-        return _stage_values(_parse_json(text), folder)
+        return _stage_values(_parse_json(text), inputs)
 
 
-def _stage_values(values: dict[str, Any], folder: Path) -> Options:
+def _stage_values(values: dict[str, Any], inputs: Inputs) -> Options:
     data = {name: value for name in JSON_DATA if (value := values.pop(name, None)) is not None}
     options = Options.parse(values)
     for name, value in data.items():
@@ -158,7 +143,8 @@ def _stage_values(values: dict[str, Any], folder: Path) -> Options:
             raise InvalidInput(f"{name}={value!r:.60} is not valid: give {shape}, or {UPLOAD_HINT}")
     settings = parts().settings
     inspect(read(**data, options=options, limits=settings), options, settings)
-    (folder / "values.json").write_bytes(to_json(data))
+    with inputs.open(VALUES) as file:
+        file.write(to_json(data))
     return options
 
 

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from hopmap.errors import InvalidInput
 from hopmap.output.columns import Heading
+from hopmap.output.saved import SavedResult
 from hopmap.output.tables import to_csv
 from hopmap.stages import Role
 from hopmap_service.http import downloads
@@ -21,7 +22,6 @@ from hopmap_service.http.replies import content, reply
 from hopmap_service.http.schemas import JobPath, Schema, Vertex
 from hopmap_service.viewer import columns
 from hopmap_worker.problems import Refusal
-from hopmap_worker.store.results import StoredResult
 
 MOST_ROWS = 256
 MOST_MATCHES = 10
@@ -183,13 +183,13 @@ def _shown_columns(job_id: str) -> dict[str, tuple[Heading, pa.ChunkedArray]]:
     }
 
 
-def _parse_rows(result: StoredResult, text: str) -> np.ndarray:
+def _parse_rows(result: SavedResult, text: str) -> np.ndarray:
     rows = np.array(text.split(","), np.int64)
     _check_rows(result, int(rows.max()))
     return rows
 
 
-def _check_rows(result: StoredResult, highest: int) -> None:
+def _check_rows(result: SavedResult, highest: int) -> None:
     if highest >= len(result.vertices):
         raise Refusal(
             "not_found", f"there is no row {highest}; the last is {len(result.vertices) - 1}"

@@ -2,14 +2,13 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from hopmap_worker.queue.broker import Broker
-from hopmap_worker.queue.intake import sweep_staging
 from hopmap_worker.settings import Settings
-from hopmap_worker.store import ledger
-from hopmap_worker.store.jobs import OPEN, SHELVES, Store
-from hopmap_worker.store.presence import forget_absent
+from hopmap_worker.store.jobs import INDEXES, OPEN, Store
 from hopmap_worker.store.records import now
 
 log = logging.getLogger(__name__)
@@ -34,7 +33,7 @@ class Reconciler:
                     next_housekeeping = time.monotonic() + interval
                     self.keep_house()
                 self.republish()
-                sweep_staging(self.store)
+                self.store.objects.scratch.sweep()
             except Exception:
                 log.exception("the reconciler could not finish a pass")
             # A long queue makes passes rarer, so that they leave the cores to the jobs.
@@ -48,10 +47,8 @@ class Reconciler:
         """
         waiting: dict[bool, list[str]] = {True: [], False: []}
         for job_id in sorted(self.store.ids(OPEN)):
-            try:
+            with _skipping_damage(job_id):
                 self._sort(job_id, waiting)
-            except (OSError, ValueError):
-                log.exception("a job's records cannot be read", extra={"job_id": job_id})
         for small, job_ids in waiting.items():
             if job_ids and (length := self.broker.length(small=small)) is not None:
                 for job_id in job_ids[: max(0, len(job_ids) - length)]:
@@ -60,30 +57,37 @@ class Reconciler:
 
     def _sort(self, job_id: str, waiting: dict[bool, list[str]]) -> None:
         if (request := self.store.request(job_id)) is None:
-            self.store.unindex(job_id)
-        elif outcome := self.store.outcome(job_id):
-            self.store.shelve(job_id, outcome)
+            self.store.repair(job_id)
+        elif not self.store.is_open(job_id):
+            self.store.tidy(job_id)
         elif not self.store.is_running(job_id):
             waiting[self.broker.is_small(request)].append(job_id)
 
     def keep_house(self) -> None:
         """Repair the index, and delete what has outlived its use."""
-        # The index is listed first, so that a job admitted meanwhile is not taken for deleted.
-        indexed = {job_id for shelf in SHELVES for job_id in self.store.ids(shelf)}
+        indexed = {job_id for index in INDEXES for job_id in self.store.ids(index)}
         stored = set(self.store.ids())
-        for job_id in stored - indexed:
-            self.store.mark_open(job_id)
-        for job_id in indexed - stored:
-            self.store.unindex(job_id)
-        ledger.prune(self.store.ledger)
-        forget_absent(self.store)
+        for job_id in stored ^ indexed:
+            with _skipping_damage(job_id):
+                self.store.repair(job_id)
+        self.store.ledger.prune()
+        self.store.presence.forget_absent()
         if self.retention_seconds is not None:
-            self._delete_expired(sorted(stored), self.retention_seconds)
+            self._delete_expired(stored, self.retention_seconds)
 
-    def _delete_expired(self, oldest_first: list[str], seconds: float) -> None:
+    def _delete_expired(self, job_ids: set[str], seconds: float) -> None:
         cutoff = now() - timedelta(seconds=seconds)
-        for job_id in oldest_first:
-            if (request := self.store.request(job_id)) and request.created_at > cutoff:
-                return
-            if (outcome := self.store.outcome(job_id)) and outcome.finished_at <= cutoff:
-                self.store.delete(job_id)
+        for job_id in sorted(job_ids):
+            with _skipping_damage(job_id):
+                if (request := self.store.request(job_id)) and request.created_at > cutoff:
+                    return
+                if (outcome := self.store.outcome(job_id)) and outcome.finished_at <= cutoff:
+                    self.store.delete(job_id)
+
+
+@contextmanager
+def _skipping_damage(job_id: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError):
+        log.exception("a job's records cannot be read", extra={"job_id": job_id})

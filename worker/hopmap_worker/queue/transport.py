@@ -7,6 +7,7 @@ the system's temporary folder, and orders them by a clock that restarts with the
 import secrets
 import time
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -14,28 +15,24 @@ from typing import Any
 from kombu.transport import virtual
 from kombu.utils.json import dumps, loads
 
-from hopmap_worker.store import folder as files
+from hopmap_worker.store.folder import Folder
 
 
 class Channel(virtual.Channel):
-    def _folder(self, queue: str) -> Path:
-        return Path(self.connection.client.transport_options["folder"], queue)
+    @cached_property
+    def _folder(self) -> Folder:
+        return Folder(Path(self.connection.client.transport_options["folder"]))
 
     def _messages(self, queue: str) -> list[str]:
-        try:
-            return [name for name in files.names(self._folder(queue)) if name.endswith(".json")]
-        except FileNotFoundError:
-            return []
+        return [name for name in self._folder.names(queue) if name.endswith(".json")]
 
     def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:
-        folder = self._folder(queue)
-        folder.mkdir(parents=True, exist_ok=True)
         name = f"{time.time_ns()}-{secrets.token_hex(4)}.json"
-        files.replace(folder / name, dumps(message), durable=False)
+        self._folder.replace(f"{queue}/{name}", dumps(message).encode(), durable=False)
 
     def _get(self, queue: str, timeout: float | None = None) -> dict[str, Any]:
         for name in sorted(self._messages(queue)):
-            path = self._folder(queue) / name
+            path = self._folder.root / queue / name
             # The reader whose unlink works has the message. A power cut may have left it empty.
             with suppress(FileNotFoundError, ValueError):
                 content = path.read_bytes()

@@ -1,4 +1,4 @@
-"""One try at a job: claim its lease, watch the runner, and publish the outcome."""
+"""One try at a job: hold its lease, watch the runner, and publish the outcome."""
 
 import logging
 import time
@@ -11,47 +11,13 @@ from typing import Any
 from hopmap_worker.problems import STORAGE_FULL, Problem, is_storage_full
 from hopmap_worker.running.runner_process import COMPILING, Order, Runner, RunnerDied
 from hopmap_worker.settings import Settings
-from hopmap_worker.store import folder as files
 from hopmap_worker.store.jobs import Store
 from hopmap_worker.store.records import Lease, Outcome, Status, now
 
 log = logging.getLogger(__name__)
 
-TRIES = 3
 WATCH_SECONDS = 0.05
 RENEW_SECONDS = 0.2
-
-
-def claim(settings: Settings, store: Store, job_id: str, worker: str) -> Lease | None:
-    """The next lease of a job, unless it has ended, is running elsewhere or has no tries left."""
-    leases = store.leases(job_id)
-    if not store.is_open(job_id) or (leases and leases[-1].is_live):
-        return None
-    if _fail_if_out_of_tries(store, job_id):
-        return None
-    expires_at = now() + timedelta(seconds=settings.lease_seconds)
-    lease = Lease(attempt=len(leases) + 1, worker=worker, started_at=now(), expires_at=expires_at)
-    try:
-        path = store.lease_path(job_id, lease.attempt)
-        return lease if files.create(path, lease.model_dump_json(), durable=False) else None
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        if not is_storage_full(error):
-            raise
-        store.fail(job_id, STORAGE_FULL)
-        return None
-
-
-def _fail_if_out_of_tries(store: Store, job_id: str) -> bool:
-    used = sum(lease.state != "handed_back" and not lease.is_live for lease in store.leases(job_id))
-    if used >= TRIES:
-        detail = (
-            f"the process that ran this job died {TRIES} times, most likely for want of memory; "
-            "send less, or ask the operator to check the worker's log"
-        )
-        store.fail(job_id, Problem.of("crashed", detail))
-    return used >= TRIES
 
 
 class Attempt:
@@ -73,12 +39,13 @@ class Attempt:
         except RunnerDied:
             self.log.warning("the runner died (exit %s)", self.runner.kill())
             self._renew(state="handed_back" if is_stopping() else "crashed")
-            _fail_if_out_of_tries(self.store, self.job_id)
+            self.store.fail_if_out_of_tries(self.job_id, self.store.leases(self.job_id))
         except BaseException:
             self.runner.kill()
             raise
         finally:
             self._drop_result()
+            self.store.tidy(self.job_id)
 
     def _watch(self, is_stopping: Callable[[], bool]) -> Outcome | None:
         self.runner.send(Order(job_id=self.job_id, attempt=self.lease.attempt))
@@ -111,8 +78,7 @@ class Attempt:
                 renewed = heard
 
     def _is_wanted(self) -> bool:
-        successor = self.store.lease_path(self.job_id, self.lease.attempt + 1)
-        return self.store.is_open(self.job_id) and not successor.exists()
+        return self.store.is_wanted(self.job_id, self.lease.attempt)
 
     def _broken_limit(self) -> Problem | None:
         seconds, memory = self.settings.max_job_seconds, self.settings.max_job_memory_bytes
@@ -138,8 +104,7 @@ class Attempt:
         )
         # If the job is gone or the disk is full, the lease just runs out.
         with suppress(OSError):
-            path = self.store.lease_path(self.job_id, self.lease.attempt)
-            files.replace(path, self.lease.model_dump_json(), durable=False)
+            self.store.renew(self.job_id, self.lease)
 
     def _publish(self, outcome: Outcome) -> None:
         if outcome.status is not Status.SUCCEEDED:

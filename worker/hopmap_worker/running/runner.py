@@ -9,22 +9,23 @@ import signal
 import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any
 
 import pyarrow as pa
 from numba.core import event
-from pydantic_core import from_json
 
 from hopmap.analysis import analyze
+from hopmap.errors import HopmapError
+from hopmap.options import Options
+from hopmap.output.saved import save
 from hopmap.summary import Summary
 from hopmap_worker.logs import configure_logging
-from hopmap_worker.problems import INTERNAL_ERROR, explain
+from hopmap_worker.problems import INTERNAL_ERROR, Refusal, explain
 from hopmap_worker.processes import STOP_SIGNALS, die_with_parent
 from hopmap_worker.running.runner_process import COMPILING, Order, Report
 from hopmap_worker.settings import Settings
-from hopmap_worker.store.jobs import Store
+from hopmap_worker.store.inputs import Inputs
+from hopmap_worker.store.jobs import Store, open_store
 from hopmap_worker.store.records import Outcome, Progress, Status
-from hopmap_worker.store.results import save_result
 from hopmap_worker.warmup import load_kernels
 
 log = logging.getLogger("hopmap_worker.running.runner")
@@ -90,28 +91,30 @@ class Session(event.Listener):
 
     def _run(self, order: Order) -> Outcome:
         try:
-            return self._analyze(order)
+            with self.store.new_inputs() as inputs:
+                try:
+                    return self._analyze(order, inputs)
+                except HopmapError as error:
+                    raise Refusal(error.code, inputs.without_paths(str(error))) from error
         except Exception as error:
             problem = explain(error)
             if problem is INTERNAL_ERROR and self.store.is_open(order.job_id):
                 log.exception("job raised an error", extra=order.model_dump())
-            detail = problem.detail.replace(f"{self.store.jobs / order.job_id}/", "")
-            problem = problem.model_copy(update={"detail": detail})
             return Outcome(status=Status.FAILED, error=problem)
 
-    def _analyze(self, order: Order) -> Outcome:
+    def _analyze(self, order: Order, inputs: Inputs) -> Outcome:
         self._report("reading", 0)
         request = self.store.request(order.job_id)
         if request is None:
             raise FileNotFoundError(order.job_id)
-        result = analyze(
-            **self._inputs(order.job_id),
-            **request.options.model_dump(exclude_defaults=True),
-            progress=self._report,
-        )
+        known = request.options.keys() & Options.model_fields
+        options = Options.parse({name: request.options[name] for name in known})
+        self.store.fetch_inputs(order.job_id, inputs)
+        result = analyze(**inputs.arguments(), options=options, progress=self._report)
         last_stage = self.progress.stage if self.progress else ""
         self._report("saving", 1)
-        save_result(result, self.store.result_path(order.job_id, order.attempt))
+        with self.store.new_result(order.job_id, order.attempt) as file:
+            save(result, file)
         self._report(last_stage, 1)
         return Outcome(
             status=Status.SUCCEEDED,
@@ -119,13 +122,6 @@ class Session(event.Listener):
             options=result.options,
             summary=Summary.model_validate(result.summary),
         )
-
-    def _inputs(self, job_id: str) -> dict[str, Any]:
-        folder = self.store.jobs / job_id
-        if (folder / "values.json").exists():
-            return from_json((folder / "values.json").read_bytes())
-        extras = {name: folder / name for name in ("ids", "labels") if (folder / name).exists()}
-        return {"path": folder / "file", **extras}
 
     def _report(self, stage: str, fraction: float) -> None:
         self.progress = Progress(stage=stage, fraction=fraction)
@@ -141,7 +137,7 @@ if __name__ == "__main__":
     for signal_number in STOP_SIGNALS:
         signal.signal(signal_number, signal.SIG_IGN)
     configure_logging()
-    session = Session(Store(Settings().data_dir), Connection(int(sys.argv[1])))
+    session = Session(open_store(Settings().data_dir), Connection(int(sys.argv[1])))
     event.register("numba:compile", session)
     with suppress(EOFError, BrokenPipeError):
         session.serve()

@@ -13,11 +13,11 @@ from typing import NoReturn
 from hopmap_worker.logs import configure_logging
 from hopmap_worker.processes import STOP_SIGNALS, Child, die_with_parent, in_background
 from hopmap_worker.queue.broker import GENERAL_QUEUE, SMALL_QUEUE, TASK, Broker
-from hopmap_worker.running.attempt import Attempt, claim
+from hopmap_worker.running.attempt import Attempt
 from hopmap_worker.running.runner_process import Runner
 from hopmap_worker.settings import Settings
-from hopmap_worker.store.jobs import JOB_ID, Store
-from hopmap_worker.store.presence import beat_forever
+from hopmap_worker.store.jobs import open_store
+from hopmap_worker.store.records import JOB_ID
 
 
 def slots(settings: Settings, count: int) -> list[Child]:
@@ -38,9 +38,8 @@ def slots(settings: Settings, count: int) -> list[Child]:
 class Slot:
     def __init__(self, settings: Settings, threads: int) -> None:
         self.settings, self.threads = settings, threads
-        self.store, self.broker = Store(settings.data_dir), Broker(settings)
+        self.store, self.broker = open_store(settings.data_dir), Broker(settings)
         self.name = f"{socket.gethostname()}-{os.getpid()}"
-        self.presence = self.store.slots / f"{self.name}.slot"
         self.runner = Runner(settings, threads)
         self.busy = self.stopping = False
 
@@ -54,7 +53,7 @@ class Slot:
                 self._run(job_id)
 
         self._await_runner()
-        in_background(lambda: beat_forever(self.presence))
+        in_background(lambda: self.store.presence.beat_forever(self.name))
         self.broker.celery.WorkController(
             hostname=self.name,
             queues=queues,
@@ -69,7 +68,7 @@ class Slot:
         self._revive_runner()
         self.busy = True
         try:
-            if lease := claim(self.settings, self.store, job_id, self.name):
+            if lease := self.store.claim(job_id, self.name, self.settings.lease_seconds):
                 attempt = Attempt(self.settings, self.store, self.runner, job_id, lease)
                 attempt.run(lambda: self.stopping)
         finally:
@@ -95,7 +94,7 @@ class Slot:
     def _exit(self) -> NoReturn:
         # Celery's own shutdown takes seconds, to return messages that the reconciler can repeat.
         self.runner.kill()
-        self.presence.unlink(missing_ok=True)
+        self.store.presence.leave(self.name)
         os._exit(0)
 
 

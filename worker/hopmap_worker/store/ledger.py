@@ -1,46 +1,37 @@
-"""A line for each job that ends, through which workers on any host feed the API's metrics."""
+"""An entry for each job that ends, through which workers on any host feed the API's metrics."""
 
-import socket
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from pydantic import ValidationError
 
-from hopmap_worker.store.records import Outcome
+from hopmap_worker.store.objects import Objects
+from hopmap_worker.store.records import JOB_ID, Outcome, new_job_id, time_of
 
-KEPT_SECONDS = 2 * 86400
-
-
-def append(folder: Path, outcome: Outcome) -> None:
-    # A file for each host, because appends from several hosts can overwrite each other.
-    path = folder / f"{outcome.finished_at:%Y-%m-%d}.{socket.gethostname()}.jsonl"
-    line = outcome.model_dump_json(include={"status", "seconds"}) + "\n"
-    # A full disk may cost a count, but not a job.
-    with suppress(OSError), path.open("a") as file:
-        file.write(line)
+KEPT_SECONDS = 3600
+"""Far longer than from one scrape of the metrics to the next."""
 
 
-def prune(folder: Path) -> None:
-    for path in folder.iterdir():
-        if path.stat().st_mtime < time.time() - KEPT_SECONDS:
-            path.unlink(missing_ok=True)
+class Ledger:
+    def __init__(self, objects: Objects) -> None:
+        self._objects = objects
 
+    def append(self, outcome: Outcome) -> None:
+        entry = outcome.model_dump_json(include={"status", "seconds"}).encode()
+        # A full disk may cost a count, but not a job.
+        with suppress(OSError):
+            self._objects.replace(f"ledger/{new_job_id()}", entry, durable=False)
 
-class Tail:
-    """Reads each line that is appended after its creation, once."""
+    def entries(self) -> set[str]:
+        return set(self._objects.names("ledger"))
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._offsets = {path: path.stat().st_size for path in folder.iterdir()}
+    def outcomes(self, entries: set[str]) -> Iterator[Outcome]:
+        for entry in entries:
+            with suppress(ValidationError):
+                yield Outcome.model_validate_json(self._objects.read(f"ledger/{entry}") or b"")
 
-    def read(self) -> Iterator[Outcome]:
-        for path in self._folder.iterdir():
-            with path.open("rb") as file:
-                start = file.seek(self._offsets.get(path, 0))
-                whole_lines, end, _ = file.read().rpartition(b"\n")
-            self._offsets[path] = start + len(whole_lines) + len(end)
-            for line in whole_lines.splitlines():
-                with suppress(ValidationError):
-                    yield Outcome.model_validate_json(line)
+    def prune(self) -> None:
+        for entry in self.entries():
+            if not JOB_ID.fullmatch(entry) or time_of(entry) < time.time() - KEPT_SECONDS:
+                self._objects.delete(f"ledger/{entry}")

@@ -1,36 +1,37 @@
-"""Which slots are alive: each keeps touching an empty file, which works on a full disk too."""
+"""Which slots are alive: each keeps writing an empty object, which works on a full disk too."""
 
 import time
 from contextlib import suppress
-from pathlib import Path
 
-from hopmap_worker.store.jobs import Store
+from hopmap_worker.store.objects import Objects
 
 BEAT_SECONDS = 1
 SILENT_SECONDS = 5
 FORGOTTEN_SECONDS = 3600
 
 
-def beat_forever(path: Path) -> None:
-    while True:
+class Presence:
+    def __init__(self, objects: Objects) -> None:
+        self._objects = objects
+
+    def beat_forever(self, slot: str) -> None:
+        while True:
+            with suppress(OSError):
+                self._objects.replace(f"slots/{slot}.slot", b"", durable=False)
+            time.sleep(BEAT_SECONDS)
+
+    def leave(self, slot: str) -> None:
         with suppress(OSError):
-            path.touch()
-        time.sleep(BEAT_SECONDS)
+            self._objects.delete(f"slots/{slot}.slot")
 
+    def live_slots(self) -> int:
+        return sum(silence < SILENT_SECONDS for silence in self._silences().values())
 
-def live_slots(store: Store) -> int:
-    return sum(silence < SILENT_SECONDS for silence in _silences(store).values())
+    def forget_absent(self) -> None:
+        for key, silence in self._silences().items():
+            if silence > FORGOTTEN_SECONDS:
+                self._objects.delete(key)
 
-
-def forget_absent(store: Store) -> None:
-    for path, silence in _silences(store).items():
-        if silence > FORGOTTEN_SECONDS:
-            path.unlink(missing_ok=True)
-
-
-def _silences(store: Store) -> dict[Path, float]:
-    silences = {}
-    for path in store.slots.glob("*.slot"):
-        with suppress(FileNotFoundError):
-            silences[path] = time.time() - path.stat().st_mtime
-    return silences
+    def _silences(self) -> dict[str, float]:
+        keys = (f"slots/{name}" for name in self._objects.names("slots"))
+        return {key: time.time() - heard for key in keys if (heard := self._objects.modified(key))}

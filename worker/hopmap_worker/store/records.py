@@ -1,16 +1,39 @@
-"""The records in a job's folder. Later releases must read them: add fields only with defaults."""
+"""The stored records. Later releases must read them, so add fields only with defaults.
 
+A field that this release does not know is ignored, since a newer one may share the store.
+"""
+
+import re
+import secrets
+import time
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from hopmap.options import Options
+from hopmap.output.saved import known_fields
 from hopmap.summary import Summary
 from hopmap_worker.problems import Problem
 
-FORMAT = 1
+FORMAT = 2
+JOB_ID = re.compile(r"[0-9a-f]{38}")
+
+
+def new_job_id() -> str:
+    """Microseconds since 1970, so that ids sort by time, then 96 random bits."""
+    return f"{time.time_ns() // 1000:014x}{secrets.token_hex(12)}"
+
+
+def time_of(job_id: str) -> float:
+    return int(job_id[:14], 16) / 1e6
+
+
+def _tolerant(model: type[BaseModel]) -> BeforeValidator:
+    return BeforeValidator(
+        lambda stored: known_fields(model, stored) if isinstance(stored, dict) else stored
+    )
 
 
 def now() -> datetime:
@@ -29,6 +52,14 @@ class Status(StrEnum):
         return self not in (Status.QUEUED, Status.RUNNING)
 
 
+class Kind(StrEnum):
+    ANALYSIS = "analysis"
+    PLACEMENT = "placement"
+    """New rows are placed on the parent's maps and scales."""
+    ALIGNMENT = "alignment"
+    """An analysis that keeps the parent's map, cluster numbers and density scale."""
+
+
 class Progress(BaseModel):
     """The stage that is running, and the finished share of the whole job."""
 
@@ -43,12 +74,26 @@ class Record(BaseModel):
 
     format: int = FORMAT
 
+    def encode(self) -> bytes:
+        return self.model_dump_json().encode()
+
+
+class Admission(Record):
+    """A job's entry in the open index, written before its inputs."""
+
+    expires_at: datetime
+    """If the job does not exist by then, its server has died and the inputs are removed."""
+
 
 class Request(Record):
     """What was asked. Written once, before the job is acknowledged."""
 
     created_at: datetime = Field(default_factory=now)
-    options: Options
+    kind: str = Kind.ANALYSIS
+    parent: str | None = None
+    """The job whose result a placement or an alignment builds on."""
+    options: dict[str, Any]
+    """As plain data, so that options of another release cannot make the record unreadable."""
     name: str | None = None
     input_bytes: int
     key: str | None = None
@@ -77,8 +122,8 @@ class Outcome(Record):
     finished_at: datetime = Field(default_factory=now)
     attempt: int | None = None
     """The attempt whose result stands."""
-    options: Options | None = None
-    summary: Summary | None = None
+    options: Annotated[Options | None, _tolerant(Options)] = None
+    summary: Annotated[Summary | None, _tolerant(Summary)] = None
     seconds: dict[str, float] = {}
     error: Problem | None = None
 
