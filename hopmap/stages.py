@@ -43,6 +43,14 @@ class Column:
     dtype: str = "float64"
     trailing: bool = False
     """It stands after the labels, so that programs which count columns find the others."""
+    ends: tuple[str, str] | None = None
+    """What low and high values mean, for a legend."""
+    least_span: float = 0
+    """A colour scale covers at least this much, so that an even quantity looks even."""
+    error: str | None = None
+    """The column that holds its standard error."""
+    diverging: bool = False
+    """0 means no difference. Colours diverge from it, and are muted within the `error`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +76,14 @@ GRAPH_COLUMNS = (
         "The weak component, numbered from 0, largest first.",
         "int32",
     ),
-    Column("in_degree", "in-degree", Role.MEASURE, "How many rows list this one.", "int64"),
+    Column(
+        "in_degree",
+        "in-degree",
+        Role.MEASURE,
+        "How many rows list this one.",
+        "int64",
+        ends=("listed by few", "by many"),
+    ),
 )
 """What every result has."""
 
@@ -94,6 +109,8 @@ _TABLE = (
                 "log density",
                 Role.MEASURE,
                 "Natural log; from a graph alone, up to a constant in each component.",
+                ends=("sparse", "dense"),
+                least_span=0.5,
             ),
             Column("density_percentile", "density percentile", Role.DETAIL, "From 0 to 100."),
             Column(

@@ -54,7 +54,7 @@ def test_with_a_token_only_the_probes_and_signing_in_are_open(api):
         for method in rule.methods
         if client.open(rule.rule, method=method).status_code != 401
     }
-    assert answered == {"/healthz", "/readyz", "/sign-in"}
+    assert answered == {"/healthz", "/readyz", "/sign-in", "/sign-out"}
 
 
 @pytest.mark.parametrize("value", ["Bearer wrong", "Bearer", f"Basic {TOKEN}", "Bearer é", TOKEN])

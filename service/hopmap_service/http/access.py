@@ -4,18 +4,15 @@ import hashlib
 import hmac
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, redirect, render_template, request, session
-from werkzeug import Response as BaseResponse
+from flask import Flask, Response, request, session
 
 from hopmap_service.http.addresses import is_loopback
 from hopmap_service.http.parts import parts
-from hopmap_service.viewer.pages import FRAME_FILES, add_policy
+from hopmap_service.viewer import sign_in
 from hopmap_worker.problems import Refusal
 from hopmap_worker.settings import Settings
 
-OPEN_PATHS = ("/healthz", "/readyz", *FRAME_FILES)
-SIGN_IN_PATH = "/sign-in"
-MAX_SIGN_IN_BYTES = 2**14
+OPEN_PATHS = ("/healthz", "/readyz", *sign_in.FILES)
 SAFETY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
@@ -32,7 +29,7 @@ def protect(app: Flask, settings: Settings) -> None:
         # The cookie is signed with the token, so changing the token signs everyone out.
         app.secret_key = _digest(settings.api_token.get_secret_value())
         app.config.update(SESSION_COOKIE_NAME="hopmap", SESSION_COOKIE_SAMESITE="Lax")
-        app.add_url_rule(SIGN_IN_PATH, view_func=_sign_in, methods=["POST"])
+    sign_in.add_routes(app, None if settings.api_token is None else _open_session)
 
 
 def _admit() -> Response | None:
@@ -45,11 +42,11 @@ def _admit() -> Response | None:
     scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() == "bearer" and _is_token(credentials):
         return None
-    if request.path == SIGN_IN_PATH or session.get("signed_in"):
+    if request.path in sign_in.PATHS or session.get("signed_in"):
         _refuse_other_sites()
         return None
     if request.method == "GET" and "text/html" in request.accept_mimetypes.values():
-        return _sign_in_page(request.full_path.removesuffix("?"), refused=False)
+        return sign_in.challenge()
     raise Refusal("unauthorized", "send the server's token as `Authorization: Bearer TOKEN`")
 
 
@@ -77,21 +74,10 @@ def _refuse_other_sites() -> None:
         )
 
 
-def _sign_in() -> BaseResponse:
-    request.max_content_length = MAX_SIGN_IN_BYTES
-    destination = request.form.get("next", "/")
-    if not _is_token(request.form.get("token", "")):
-        return _sign_in_page(destination, refused=True)
-    session["signed_in"] = True
-    is_local = (
-        destination.isprintable() and destination[:1] == "/" and destination[1:2] not in "/\\"
-    )
-    return redirect(destination if is_local else "/", 303)
-
-
-def _sign_in_page(destination: str, *, refused: bool) -> Response:
-    page = render_template("sign-in.html", destination=destination, refused=refused)
-    return add_policy(Response(page, 401, {"WWW-Authenticate": "Bearer"}))
+def _open_session(token: str) -> bool:
+    if accepted := _is_token(token):
+        session["signed_in"] = True
+    return accepted
 
 
 def _is_token(candidate: str) -> bool:

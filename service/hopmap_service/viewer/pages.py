@@ -10,12 +10,6 @@ CONTENT_SECURITY_POLICY = (
     "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
-FRAME_FILES = (
-    "/static/css/base.css",
-    "/static/logo.svg",
-    "/static/vendor/inter/inter-latin-wght-normal.woff2",
-)
-"""What page.html loads, and so all that the sign-in page needs."""
 
 blueprint = Blueprint(
     "pages",
