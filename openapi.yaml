@@ -1788,9 +1788,11 @@ components:
           anyOf:
           - enum:
             - ignore
+            - rank
             - plain
             - squared
             - cosine
+            - similarity
             type: string
           - type: 'null'
           default: null
@@ -2122,9 +2124,11 @@ components:
           anyOf:
           - enum:
             - ignore
+            - rank
             - plain
             - squared
             - cosine
+            - similarity
             type: string
           - type: 'null'
           description: 'What a graph''s values are (`cosine` is 1 − similarity), or `ignore` to use the
@@ -2528,9 +2532,11 @@ components:
           anyOf:
           - enum:
             - ignore
+            - rank
             - plain
             - squared
             - cosine
+            - similarity
             type: string
           - type: 'null'
           default: null

@@ -18,7 +18,7 @@ else:
     Task = Literal[*STAGES]
 Kind = Literal["points", "adjacency", "neighbors", "edges"]
 Metric = Literal["euclidean", "cosine", "haversine"]
-Distances = Literal["ignore", "plain", "squared", "cosine"]
+Distances = Literal["ignore", "rank", "plain", "squared", "cosine", "similarity"]
 DimensionMethod = Literal["auto", "overlap", "doubling", "distance"]
 DensityMethod = Literal["auto", "balance", "path", "distance"]
 DirectionMethod = Literal["auto", "shared", "learned", "ordinal"]

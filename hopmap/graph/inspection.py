@@ -89,8 +89,12 @@ def _plan_graph(links: csr_array, options: Options, limits: Limits) -> Plan:
             "leave it out, or set kind=points"
         )
     distances = options.distances or "ignore"
+    if distances in ("rank", "similarity"):
+        raise InvalidInput(f"distances={distances} cannot be used yet; leave it out")
     if distances != "ignore":
         links = _with_plain_distances(links, distances)
+    else:
+        links = csr_array((np.ones(links.nnz, np.int8), links.indices, links.indptr), links.shape)
     notes = []
     returned = _returned_links(links)
     if not returned:

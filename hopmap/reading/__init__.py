@@ -54,11 +54,6 @@ def read(
     if kind is not None and options.kind not in (None, kind):
         raise InvalidInput(f"kind={options.kind} contradicts the {kind} given; leave kind out")
     reading = Reading(options.model_copy(update={"kind": kind or options.kind}), limits)
-    if options.distance_key is not None and not reading.wants_distances:
-        raise InvalidInput(
-            f"distance_key={shown(options.distance_key)} names values without saying what they "
-            "are; set distances to plain, squared or cosine"
-        )
     # Text given as `points` and the like is never opened: it may come from a remote caller.
     is_file = kind is None and isinstance(source, str | os.PathLike)
     try:
@@ -94,9 +89,8 @@ def _complete(content: Content, ids: Any, labels: Any, reading: Reading) -> Data
         carried[name] = cells
     if labels is not None:
         carried |= read_labels(labels, dataset.ids, reading)
-    return replace(
-        dataset, labels=carried, notes=[f"Read the input as {dataset.kind}.", *reading.notes]
-    )
+    notes = [f"Read the input as {dataset.kind}.", *reading.notes]
+    return replace(dataset, labels=carried, notes=notes, recorded_meaning=content.recorded_meaning)
 
 
 def _check_no_columns_named(content: Content, options: Options) -> None:

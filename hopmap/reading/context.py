@@ -21,7 +21,13 @@ class Reading:
 
     @property
     def wants_distances(self) -> bool:
-        return self.options.distances not in (None, "ignore")
+        """Whether the caller spoke of values, so that a fault in them is an error."""
+        is_named = self.options.distance_key is not None and self.keeps_values
+        return is_named or self.options.distances not in (None, "ignore", "rank")
+
+    @property
+    def keeps_values(self) -> bool:
+        return self.options.distances != "ignore"
 
     def note(self, sentence: str) -> None:
         self.notes.append(sentence)
@@ -46,6 +52,7 @@ class Content:
     distances: np.ndarray | None = None
     ids: pa.Array | None = None
     labels: dict[str, pa.Array] = field(default_factory=dict)
+    recorded_meaning: str | None = None
 
 
 def counted(count: int, noun: str) -> str:

@@ -22,7 +22,16 @@ class Dataset:
     """(n, n) with sorted int32 indices, no self loops and no repeats. Every stored entry is a
     link, zeros too. The data are int8 ones unless `has_values`."""
     has_values: bool = False
-    """The data of `links` are the file's own finite values, which `distances` asked for."""
+    """The data of `links` are the file's own finite values. Unless `distances` names their
+    meaning, they may be anything, but are not all equal."""
+    positions: np.ndarray | None = None
+    """Aligned with `links.data`: each link's place in its list as that was written, from 0 and
+    among the links kept. None where the format has no order, or with `distances=ignore`."""
+    recorded_meaning: str | None = None
+    """What the file says its values are: `plain`, `squared`, `cosine`, `connectivities`, or the
+    name of another metric."""
+    listed_only: int = 0
+    """How many ids at the end had no row of their own."""
     labels: dict[str, pa.Array] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """Sentences that say how the input was read and what was ignored."""

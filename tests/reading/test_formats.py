@@ -122,7 +122,7 @@ def test_npz_needs_a_key_among_several_arrays(saved):
         load(path)
     with pytest.raises(InvalidInput, match=r"key='J'.* 'I', 'D'"):
         load(path, key="J")
-    assert "Ignored the arrays 'D', 'kind'." in load(path, key="I").notes
+    assert "Ignored the array 'kind'." in load(path, key="I").notes
     dataset = load(path, key="I", distance_key="D", distances="plain", label_columns="kind")
     assert_is_the_graph(dataset, NAMES)
     assert dataset.has_values

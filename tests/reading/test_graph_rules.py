@@ -17,6 +17,7 @@ from tests.reading.support import (
     SOURCES,
     TARGETS,
     WITH_SELF,
+    K,
     N,
     assert_is_the_graph,
     edge_frame,
@@ -146,9 +147,9 @@ def test_a_stored_zero_is_an_edge(saved, layout):
         }
 
 
-def test_values_are_unused_unless_distances_says_what_they_are():
+def test_values_are_kept_unless_they_are_to_be_ignored():
     for source in ({"adjacency": MATRIX}, {"edges": edge_frame(NUMBERS, score=DISTANCES.ravel())}):
-        assert set(links_of(load(**source)).values()) == {1}
+        assert set(links_of(load(**source)).values()) == set(DISTANCES.ravel())
         assert not load(**source, distances="ignore").has_values
         assert load(**source, distances="squared").has_values
 
@@ -193,7 +194,7 @@ def changed(array, value):
         ({"neighbors": changed(INDICES, 10**12)}, "row 7 .* out of range"),
         ({"neighbors": DISTANCES}, "not their distances"),
         ({"neighbors": INDICES, "distances": "plain"}, "has none"),
-        ({"neighbors": INDICES, "distance_key": "D"}, "set distances"),
+        ({"neighbors": INDICES, "distance_key": "D"}, "has none"),
         (
             {"neighbors": {"I": INDICES, "D": changed(DISTANCES, np.nan)}, "distances": "plain"},
             "row 7",
@@ -248,3 +249,21 @@ def test_an_accent_is_the_same_composed_or_not():
     assert dataset.labels["label"].to_pylist() == [1, 2]
     dataset = load(edges=[("\u00e9", "\u00f6"), ("e\u0301", "o\u0308")])
     assert dataset.ids.to_pylist() == ["\u00e9", "\u00f6"]
+
+
+def test_positions_count_the_links_that_are_kept():
+    lists = [[0, 3, -1, 1, 3, 2], [2, 0, 1, -1, -1, -1], [3, 1, 0, 0, 0, 0], [2, 1, 0, 3, 3, 3]]
+    ragged = [[cell for cell in row if cell >= 0] for row in lists]
+    for neighbors in (lists, ragged):
+        assert load(neighbors=neighbors).positions.tolist() == [1, 2, 0, 1, 0, 2, 1, 0, 2, 1, 0]
+    assert load(neighbors=lists, distances="ignore").positions is None
+    assert load(adjacency=MATRIX).positions is None
+
+
+def test_unasked_values_are_those_that_run_along_the_lists():
+    noise = np.random.default_rng(0).random(N * K)
+    edges = edge_frame(NAMES, score=noise, gap=DISTANCES.ravel())
+    assert load(edges=edges).has_values
+    assert_is_the_graph(load(edges=edges), NAMES)
+    edges.loc[7, "gap"] = np.nan
+    assert not load(edges=edges).has_values

@@ -56,13 +56,14 @@ def read_bundle(
         likely = [name for name in free if name == "D" or "dist" in name.casefold()]
         if options.distance_key is not None:
             distance_key = find(options.distance_key, "distance_key")
-        elif reading.wants_distances and len(likely) == 1 and key not in likely:
+        elif reading.keeps_values and len(likely) == 1 and key not in likely:
             distance_key = likely[0]
-    if distance_key is not None and isinstance(data, Table):
-        ends = {c.name: c.cells for c in data.columns[:2]} if kind == "edges" else {key: load(key)}
-        data = table_of_columns({**ends, distance_key: load(distance_key)}, bare=True)
-    elif distance_key is not None:
-        distances = _numbers(load(distance_key), distance_key)
+    try:
+        data, distances = _with_distances(data, kind, key, distance_key, load)
+    except InvalidInput:
+        if reading.wants_distances:
+            raise
+        distance_key = None
     used = {key, id_key, distance_key, *label_keys}
     reading.note_ignored([name for name in names if name not in used], "array")
     return Content(
@@ -72,6 +73,17 @@ def read_bundle(
         ids=None if id_key is None else distinct_ids(column_of(id_key, load(id_key))),
         labels=as_labels(column_of(name, load(name)) for name in label_keys),
     )
+
+
+def _with_distances(
+    data: Any, kind: Kind | None, key: str, distance_key: str | None, load: Callable[[str], Any]
+) -> tuple[Any, np.ndarray | None]:
+    if distance_key is None:
+        return data, None
+    if not isinstance(data, Table):
+        return data, _numbers(load(distance_key), distance_key)
+    ends = {c.name: c.cells for c in data.columns[:2]} if kind == "edges" else {key: load(key)}
+    return table_of_columns({**ends, distance_key: load(distance_key)}, bare=True), None
 
 
 def _numbers(value: Any, name: str) -> np.ndarray:

@@ -1,5 +1,6 @@
 """AnnData's .h5ad, and HDF5 files of plain arrays. Only what is asked for is loaded."""
 
+from functools import reduce
 from typing import IO, Any
 
 import h5py
@@ -39,8 +40,8 @@ def _read_anndata(file: h5py.File, reading: Reading) -> Content:
     if options.distance_key is not None and group == "obsm":
         obsm = _child(file, "obsm")
         names = [f"obsm/{name}" for name in obsm]
-        name = list(obsm)[find_name(options.distance_key, names, "distance_key")]
-        distances = _load(_child(obsm, name), reading)
+        other = list(obsm)[find_name(options.distance_key, names, "distance_key")]
+        distances = _load(_child(obsm, other), reading)
     obs = _child(file, "obs")
     columns = [name for name in obs if name != "__categories"]
 
@@ -55,7 +56,21 @@ def _read_anndata(file: h5py.File, reading: Reading) -> Content:
         distances,
         ids=distinct_ids(column(index, "id_column")),
         labels=as_labels(column(name, "label_columns") for name in options.label_columns),
+        recorded_meaning=_recorded_meaning(file, name) if group == "obsp" else None,
     )
+
+
+def _recorded_meaning(file: h5py.File, name: str) -> str | None:
+    """scanpy keeps the metric of `x_distances` under uns/x, and of `distances` in uns/neighbors."""
+    prefix, _, suffix = name.rpartition("_")
+    if suffix != "distances":
+        return suffix if suffix == "connectivities" else None
+    try:
+        node = reduce(_child, ["uns", prefix or "neighbors", "params", "metric"], file)
+    except (KeyError, InvalidInput):
+        return None
+    metric = np.array(node[()]).astype(str).item()
+    return {"euclidean": "plain", "l2": "plain", "sqeuclidean": "squared"}.get(metric, metric)
 
 
 def _choose_key(file: h5py.File, reading: Reading) -> str:

@@ -36,6 +36,7 @@ def from_sparse(matrix: sparse.sparray, ids: pa.Array | None, reading: Reading) 
         # These layouts store zeros as filler.
         matrix = matrix.tocsr(copy=True)
         matrix.eliminate_zeros()
+    is_ordered = matrix.format in ("csr", "coo")
     matrix = matrix if matrix.format == "coo" else matrix.tocsr()
     if matrix.dtype.kind == "f" and not (finite := np.isfinite(matrix.data)).all():
         entry = finite.argmin()
@@ -43,8 +44,8 @@ def from_sparse(matrix: sparse.sparray, ids: pa.Array | None, reading: Reading) 
             f"{at_row(matrix.tocoo().row[entry])} stores {matrix.data[entry]}, which is no finite "
             "number; mend that entry or remove it"
         )
-    values = matrix.data if reading.wants_distances else None
-    if values is not None and values.size and (values == 1).all():
+    values = matrix.data if reading.keeps_values else None
+    if reading.wants_distances and matrix.nnz and (matrix.data == 1).all():
         raise InvalidInput(
             f"distances={reading.options.distances} needs distances, but the matrix only marks "
             "its links with ones; export the distances, or leave the option out"
@@ -56,7 +57,8 @@ def from_sparse(matrix: sparse.sparray, ids: pa.Array | None, reading: Reading) 
     else:
         links = link_rows(matrix.indptr, matrix.indices, values, reading)
     ids = row_ids(ids, None, n, reading)
-    return Dataset("adjacency", ids, links=links, has_values=values is not None)
+    links = links if is_ordered else links._replace(positions=None)
+    return Dataset("adjacency", ids, **links._asdict())
 
 
 def from_array(matrix: np.ndarray, ids: pa.Array | None, reading: Reading) -> Dataset:
@@ -65,9 +67,8 @@ def from_array(matrix: np.ndarray, ids: pa.Array | None, reading: Reading) -> Da
     reading.limits.check("max_edges", int(np.count_nonzero(matrix)), "the number of edges")
     rows, columns = np.nonzero(matrix)
     values = matrix[rows, columns].astype(np.float64)
-    return from_sparse(
-        sparse.coo_array((values, (rows, columns)), shape=matrix.shape), ids, reading
-    )
+    entries = sparse.coo_array((values, (rows, columns)), shape=matrix.shape)
+    return replace(from_sparse(entries, ids, reading), positions=None)
 
 
 def split_table(table: Table, reading: Reading) -> tuple[Column | None, list[Column]]:

@@ -12,7 +12,7 @@ from hopmap.reading.context import Reading
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.encoding import encode, encode_anew
 from hopmap.reading.ids import as_ids
-from hopmap.reading.kinds.distances import find_distances
+from hopmap.reading.kinds.distances import find_values
 from hopmap.reading.kinds.ends import choose_ends, is_direction_open
 from hopmap.reading.kinds.positions import find_base, fit_rows, from_base, whole_numbers
 from hopmap.reading.labels import as_labels
@@ -41,6 +41,7 @@ def from_table(table: Table, ids: pa.Array | None, reading: Reading) -> Dataset:
     source, target = choose_ends(table, reading)
     source.check_filled()
     target.check_filled()
+    is_unnamed = ids is None
     number = _number_vertices if ids is None else partial(_look_up, ids=ids, reading=reading)
     sources, targets, ids = number(source, target)
     if is_direction_open(source, target, reading) and _is_backwards(sources, targets):
@@ -48,8 +49,7 @@ def from_table(table: Table, ids: pa.Array | None, reading: Reading) -> Dataset:
         sources, targets, ids = number(source, target)
     if table.is_named or len(table.columns) > 2:
         reading.note(f"Each edge runs from {source} to {target}.")
-    distances = find_distances(table, [source, target], reading)[:1]
-    values = distances[0].numbers() if distances else None
+    distances, values = find_values(table, [source, target], sources, None, reading)
     links = link_pairs(sources, targets, values, len(ids), reading, source.locate)
     label_columns = table.label_columns(reading)
     table.note_unused([source, target, *distances, *label_columns], reading)
@@ -59,7 +59,8 @@ def from_table(table: Table, ids: pa.Array | None, reading: Reading) -> Dataset:
             pa.array(np.arange(len(ids), dtype=sources.dtype)), pa.array(sources)
         )
         labels = {name: cells.take(first_rows) for name, cells in labels.items()}
-    return Dataset("edges", ids, links=links, has_values=bool(distances), labels=labels)
+    listed_only = len(ids) - 1 - int(sources.max()) if is_unnamed else 0
+    return Dataset("edges", ids, **links._asdict(), listed_only=listed_only, labels=labels)
 
 
 def _is_backwards(sources: np.ndarray, targets: np.ndarray) -> bool:

@@ -12,7 +12,7 @@ from hopmap.reading.context import Reading, counted, listed
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.encoding import encode
 from hopmap.reading.ids import row_ids
-from hopmap.reading.kinds.distances import find_distances, no_distances
+from hopmap.reading.kinds.distances import find_values, no_distances
 from hopmap.reading.kinds.lists import Lists, find_lists
 from hopmap.reading.kinds.positions import (
     count_returned,
@@ -33,6 +33,11 @@ def from_array(
     reading.limits.check("max_edges", indices.size, "the number of edges")
     if reading.wants_distances and distances is None:
         raise no_distances(reading)
+    if not reading.keeps_values:
+        distances = None
+    if distances is not None and distances.shape != indices.shape and not reading.wants_distances:
+        reading.note(f"Ignored distances of the shape {distances.shape}.")
+        distances = None
     if distances is not None and distances.shape != indices.shape:
         raise InvalidInput(
             f"the distances have the shape {distances.shape} and the indices {indices.shape}; "
@@ -51,7 +56,7 @@ def from_array(
     indptr = np.minimum(np.arange(len(ids) + 1), n) * width
     values = None if distances is None else distances.ravel()
     links = link_rows(indptr, targets, values, reading)
-    return Dataset("neighbors", ids, links=links, has_values=values is not None)
+    return Dataset("neighbors", ids, **links._asdict(), listed_only=len(ids) - n)
 
 
 def _are_mostly_in(numbers: np.ndarray, ids: pa.Array) -> bool:
@@ -88,13 +93,13 @@ def from_table(table: Table, ids: pa.Array | None, reading: Reading) -> Dataset:
         reading.note(f"Added {counted(len(names) - n, 'listed id')} that had no row.")
     ids = names if ids is None else pa.concat_arrays([ids, names[n:]])
 
-    distances = find_distances(table, [lists.owner, *lists.columns], reading)
-    values = _matching_values(Lists(distances), lists) if distances else None
+    taken = [lists.owner, *lists.columns]
+    distances, values = find_values(table, taken, lists.rows, lists, reading)
     links = link_pairs(lists.rows, targets, values, len(ids), reading, lists.locate)
     labels = table.label_columns(reading)
     table.note_unused([lists.owner, *lists.columns, *distances, *labels], reading)
     return Dataset(
-        "neighbors", ids, links=links, has_values=bool(distances), labels=as_labels(labels)
+        "neighbors", ids, **links._asdict(), listed_only=len(ids) - n, labels=as_labels(labels)
     )
 
 
@@ -132,13 +137,3 @@ def _are_ids(lists: Lists, as_ids: np.ndarray, n: int) -> bool:
     # Row numbers beside ids such as 1 to n would be off by one, and few links would be returned.
     as_rows = from_base(numbers, find_base(numbers, n, lists.locate, lambda: lists.rows))
     return count_returned(lists.rows, as_rows) <= max(count_returned(lists.rows, as_ids), 5)
-
-
-def _matching_values(distances: Lists, lists: Lists) -> np.ndarray:
-    if not np.array_equal(distances.rows, lists.rows):
-        have, need = (np.sum([c.lengths for c in part.columns], 0) for part in (distances, lists))
-        raise InvalidInput(
-            f"{lists.columns[0].locate(int(np.argmax(have != need)))}: the neighbours and the "
-            "distances differ in number or layout; give one distance for each neighbour"
-        )
-    return distances.numbers
