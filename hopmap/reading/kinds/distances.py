@@ -84,8 +84,8 @@ def _find_distances(table: Table, taken: list[Column | None], reading: Reading) 
 def no_distances(reading: Reading) -> InvalidInput:
     option = "distances" if reading.options.distance_key is None else "distance_key"
     return InvalidInput(
-        f"{option}={getattr(reading.options, option)} needs a distance for each edge, and the input "
-        "has none; add them and name them in distance_key, or leave the option out"
+        f"{option}={getattr(reading.options, option)} needs a distance for each edge, and the "
+        "input has none; add them and name them in distance_key, or leave the option out"
     )
 
 
