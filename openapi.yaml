@@ -566,6 +566,54 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       deprecated: false
+  /v1/jobs/{id}/clusters.csv:
+    get:
+      tags:
+      - results
+      summary: Download a row for each cluster as CSV
+      operationId: get_clusters_csv
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          title: Id
+          pattern: ^[0-9a-f]{38}$
+          type: string
+          examples:
+          - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      responses:
+        '404':
+          description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`not_finished`: The job has not finished. `cancelled`: The job was cancelled.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_input`: The input or an option is not valid. `limit_exceeded`: The input
+            is past a limit. `not_converged`: A solver did not converge. `time_limit`: The job ran out
+            of time. `memory_limit`: The job ran out of memory.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '200':
+          description: The table
+          content:
+            text/csv: {}
+        default:
+          description: Another error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      deprecated: false
   /v1/jobs/{id}/edges.csv:
     get:
       tags:
@@ -1324,6 +1372,101 @@ components:
           title: Workers
           type: boolean
           description: A job slot is alive.
+    Cluster:
+      title: Cluster
+      required:
+      - cluster
+      - size
+      type: object
+      properties:
+        cluster:
+          title: Cluster
+          type: integer
+          description: Its number in the `cluster` column.
+        size:
+          title: Size
+          type: integer
+        exemplars:
+          title: Exemplars
+          type: array
+          items:
+            type: string
+          description: The ids of its densest members, densest first.
+          default: []
+        labels:
+          title: Labels
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              $ref: '#/components/schemas/LabelShare'
+          description: The commonest values of each label that is not a measurement.
+          default: {}
+        nearest:
+          title: Nearest
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: The cluster that it is closest to joining. Null if no edge leads to one.
+        valley_depth:
+          title: Valley Depth
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: The log of how much thinner the graph is between the two than within them.
+    ClusterContrast:
+      title: ClusterContrast
+      required:
+      - cluster
+      - first
+      - second
+      - log_ratio
+      - log_ratio_error
+      - p_value
+      type: object
+      properties:
+        cluster:
+          title: Cluster
+          type: integer
+        first:
+          title: First
+          type: integer
+          description: How many of its rows are of the first group.
+        second:
+          title: Second
+          type: integer
+        log_ratio:
+          title: Log Ratio
+          type: number
+          description: The log of its share of the second group over its share of the first.
+        log_ratio_error:
+          title: Log Ratio Error
+          type: number
+        p_value:
+          title: P Value
+          type: number
+          description: That it holds the groups in the proportion of the rest, corrected for the clusters'
+            count.
+    ClustersSummary:
+      title: ClustersSummary
+      type: object
+      properties:
+        count:
+          title: Count
+          type: integer
+          default: 0
+        unassigned:
+          title: Unassigned
+          type: integer
+          description: How many rows are in no cluster, for want of links.
+          default: 0
+        largest:
+          title: Largest
+          type: array
+          items:
+            $ref: '#/components/schemas/Cluster'
+          description: Up to a hundred, largest first. `clusters.csv` has them all.
+          default: []
     Column:
       title: Column
       required:
@@ -1365,6 +1508,39 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Column'
+    CompareSummary:
+      title: CompareSummary
+      required:
+      - label
+      - first
+      - second
+      - p_value
+      - differ
+      type: object
+      properties:
+        label:
+          title: Label
+          type: string
+        first:
+          $ref: '#/components/schemas/Group'
+        second:
+          $ref: '#/components/schemas/Group'
+          description: '`log_ratio` is positive where this group is the denser.'
+        p_value:
+          title: P Value
+          type: number
+          description: That the groups are drawn from one distribution, if rows are independent.
+        differ:
+          title: Differ
+          type: boolean
+          description: Whether `p_value` is below 0.05.
+        clusters:
+          title: Clusters
+          type: array
+          items:
+            $ref: '#/components/schemas/ClusterContrast'
+          description: Up to ten in which the groups differ, most clearly first.
+          default: []
     DensitySummary:
       title: DensitySummary
       type: object
@@ -1556,6 +1732,19 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ExampleEntry'
+    Group:
+      title: Group
+      required:
+      - value
+      - size
+      type: object
+      properties:
+        value:
+          title: Value
+          type: string
+        size:
+          title: Size
+          type: integer
     Health:
       title: Health
       type: object
@@ -1738,7 +1927,7 @@ components:
           - directed
           - embedding
           - eigenmap
-          description: The results to return.
+          description: The results to return, or `all`.
           items:
             enum:
             - dimension
@@ -1746,6 +1935,10 @@ components:
             - directed
             - embedding
             - eigenmap
+            - clusters
+            - outliers
+            - local_dimension
+            - all
             type: string
           minItems: 1
           title: Compute
@@ -1858,6 +2051,24 @@ components:
           maxItems: 16
           title: Sweep
           type: array
+        resolution:
+          default: 1.0
+          description: Above 1 gives more clusters, and below 1 fewer.
+          maximum: 100
+          minimum: 0.01
+          title: Resolution
+          type: number
+        compare:
+          anyOf:
+          - minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: 'A label with two values: find where the second, in sorted order, is denser than
+            the first.
+
+            It brings the clusters with it.'
+          title: Compare
         image_shape:
           anyOf:
           - pattern: ^[1-9][0-9]{0,3}x[1-9][0-9]{0,3}$
@@ -2015,6 +2226,51 @@ components:
           title: Labels
       title: JsonJob
       type: object
+    LabelShare:
+      title: LabelShare
+      required:
+      - value
+      - share
+      type: object
+      properties:
+        value:
+          title: Value
+          type: string
+        share:
+          title: Share
+          type: number
+          description: Of the cluster's rows, from 0 to 1.
+    LocalDimensionSummary:
+      title: LocalDimensionSummary
+      type: object
+      properties:
+        method:
+          title: Method
+          anyOf:
+          - type: string
+          - type: 'null'
+        median:
+          title: Median
+          anyOf:
+          - type: number
+          - type: 'null'
+        low:
+          title: Low
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: With `high`, the range that holds eight rows in ten.
+        high:
+          title: High
+          anyOf:
+          - type: number
+          - type: 'null'
+        reason:
+          title: Reason
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Why there is no estimate.
     NamedRow:
       title: NamedRow
       required:
@@ -2079,8 +2335,12 @@ components:
             - directed
             - embedding
             - eigenmap
+            - clusters
+            - outliers
+            - local_dimension
+            - all
             type: string
-          description: The results to return.
+          description: The results to return, or `all`.
           default:
           - dimension
           - density
@@ -2192,6 +2452,23 @@ components:
             type: integer
           description: Further values of k at which to compute the eigenmap. Needs points or distances.
           default: []
+        resolution:
+          title: Resolution
+          maximum: 100
+          minimum: 0.01
+          type: number
+          description: Above 1 gives more clusters, and below 1 fewer.
+          default: 1.0
+        compare:
+          title: Compare
+          anyOf:
+          - minLength: 1
+            type: string
+          - type: 'null'
+          description: 'A label with two values: find where the second, in sorted order, is denser than
+            the first.
+
+            It brings the clusters with it.'
         image_shape:
           title: Image Shape
           anyOf:
@@ -2265,6 +2542,36 @@ components:
           default: []
       additionalProperties: false
       description: What to compute, by which method, and how to read the input.
+    OutliersSummary:
+      title: OutliersSummary
+      type: object
+      properties:
+        method:
+          title: Method
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: 'What the score reads: `distances`, `links`, or in a graph that has no density
+            `degree`.'
+        strangest:
+          title: Strangest
+          type: array
+          items:
+            $ref: '#/components/schemas/Stray'
+          description: The ten highest scores.
+          default: []
+        duplicate_groups:
+          title: Duplicate Groups
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: How many sets of equal rows there are. Null if the input cannot show them.
+        duplicate_rows:
+          title: Duplicate Rows
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: How many rows those sets hold in all.
     Problem:
       title: Problem
       required:
@@ -2386,6 +2693,19 @@ components:
       - failed
       - cancelled
       type: string
+    Stray:
+      title: Stray
+      required:
+      - id
+      - outlier_score
+      type: object
+      properties:
+        id:
+          title: Id
+          type: string
+        outlier_score:
+          title: Outlier Score
+          type: number
     Summary:
       title: Summary
       required:
@@ -2413,6 +2733,22 @@ components:
         eigenmap:
           anyOf:
           - $ref: '#/components/schemas/EigenmapSummary'
+          - type: 'null'
+        clusters:
+          anyOf:
+          - $ref: '#/components/schemas/ClustersSummary'
+          - type: 'null'
+        outliers:
+          anyOf:
+          - $ref: '#/components/schemas/OutliersSummary'
+          - type: 'null'
+        local_dimension:
+          anyOf:
+          - $ref: '#/components/schemas/LocalDimensionSummary'
+          - type: 'null'
+        compare:
+          anyOf:
+          - $ref: '#/components/schemas/CompareSummary'
           - type: 'null'
         warnings:
           title: Warnings
@@ -2482,7 +2818,7 @@ components:
           - directed
           - embedding
           - eigenmap
-          description: The results to return.
+          description: The results to return, or `all`.
           items:
             enum:
             - dimension
@@ -2490,6 +2826,10 @@ components:
             - directed
             - embedding
             - eigenmap
+            - clusters
+            - outliers
+            - local_dimension
+            - all
             type: string
           minItems: 1
           title: Compute
@@ -2602,6 +2942,24 @@ components:
           maxItems: 16
           title: Sweep
           type: array
+        resolution:
+          default: 1.0
+          description: Above 1 gives more clusters, and below 1 fewer.
+          maximum: 100
+          minimum: 0.01
+          title: Resolution
+          type: number
+        compare:
+          anyOf:
+          - minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: 'A label with two values: find where the second, in sorted order, is denser than
+            the first.
+
+            It brings the clusters with it.'
+          title: Compare
         image_shape:
           anyOf:
           - pattern: ^[1-9][0-9]{0,3}x[1-9][0-9]{0,3}$

@@ -49,7 +49,7 @@ def analyze(
     cannot be used.
     """
     asked, limits = Options.parse(keywords, defaults=options), Limits.from_environment()
-    stages = schedule(asked.compute)
+    stages = schedule(asked.stages)
     shares = {"reading": 1.0, "graph": 2.0} | {stage.name: stage.share for stage in stages}
     tracker = Tracker(shares, progress)
     tracker.begin("reading")
@@ -67,7 +67,9 @@ def analyze(
     with serial_blas():
         plan = inspect(dataset, asked, limits)
         linked = link(plan, tracker.begin("graph"))
-        found = Findings(plan=plan, linked=linked, graph=linked.graph)
+        found = Findings(
+            plan=plan, linked=linked, graph=linked.graph, ids=dataset.ids, labels=dataset.labels
+        )
         sections = {
             stage.name: resolve_name(stage.function)(found, tracker.begin(stage.name))
             for stage in stages
@@ -101,7 +103,7 @@ def _result(dataset: Dataset, found: Findings, summary: Summary) -> Result:
     if dataset.points is not None and options.image_size:
         images = grey_images(dataset.points, options.image_size)
     values = found.columns | {"component": graph.component, "in_degree": graph.weights @ graph.arcs}
-    wanted = [column.name for column in columns_of(options.compute) if column.name in values]
+    wanted = [column.name for column in columns_of(options.stages) if column.name in values]
     arcs = found.linked.arcs_by_row(graph)
     return Result(
         options=options,
@@ -109,6 +111,7 @@ def _result(dataset: Dataset, found: Findings, summary: Summary) -> Result:
         id_column=dataset.ids,
         labels=dataset.labels,
         columns={name: values[name][vertex] for name in wanted},
+        tables=found.tables,
         graph=with_data(arcs, np.ones(arcs.nnz, np.float32)),
         distances=None if graph.distances is None else graph.distances[arcs.data],
         confidence=None if found.confidence is None else found.confidence[arcs.data],

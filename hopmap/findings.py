@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 
 from hopmap.graph.inspection import Plan
 from hopmap.graph.linking import Linked
@@ -19,6 +20,9 @@ class Findings:
     linked: Linked
     graph: Graph
     """`linked.graph`, with its direction once that has been recovered."""
+    ids: pa.Array
+    """With `labels`, by row of the input."""
+    labels: dict[str, pa.Array]
     confidence: np.ndarray | None = None
     """The chance that each recovered arc is right."""
     dimension: float | None = None
@@ -26,6 +30,8 @@ class Findings:
     """Finite and positive for every vertex, if the graph supports a density at all."""
     columns: dict[str, np.ndarray] = field(default_factory=dict)
     """Under their names in the table of stages."""
+    tables: dict[str, pa.Table] = field(default_factory=dict)
+    """What is not of single vertices, such as `clusters`."""
     sweep: dict[int, np.ndarray] = field(default_factory=dict)
     warnings: list[Caveat] = field(default_factory=list)
 

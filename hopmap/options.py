@@ -5,17 +5,25 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypedDict, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    FailFast,
+    Field,
+    ValidationError,
+    field_validator,
+)
 from pydantic_core import ErrorDetails
 
 from hopmap.eigenmap.summary import Laplacian
 from hopmap.errors import InvalidInput
-from hopmap.stages import STAGES
+from hopmap.stages import STAGES, TASKS
 
 if TYPE_CHECKING:
     Task = str
 else:
-    Task = Literal[*STAGES]
+    Task = Literal[*TASKS, "all"]
 Kind = Literal["points", "adjacency", "neighbors", "edges"]
 Metric = Literal["euclidean", "cosine", "haversine"]
 Distances = Literal["ignore", "rank", "plain", "squared", "cosine", "similarity"]
@@ -50,7 +58,7 @@ class Options(BaseModel):
     compute: Annotated[list[Task], FailFast(), Field(min_length=1), CommaSeparated] = Field(
         default=[stage.name for stage in STAGES.values() if stage.by_default]
     )
-    """The results to return."""
+    """The results to return, or `all`."""
     k: NeighborCount | None = None
     """Neighbours per vertex, itself not counted. Measured from a graph; grows with n for points."""
     dimension: Annotated[float, Field(ge=0.5, le=1000), NotBoolean] | None = None
@@ -76,6 +84,11 @@ class Options(BaseModel):
         default=[]
     )
     """Further values of k at which to compute the eigenmap. Needs points or distances."""
+    resolution: Annotated[float, Field(ge=0.01, le=100), NotBoolean] = 1.0
+    """Above 1 gives more clusters, and below 1 fewer."""
+    compare: Annotated[str, Field(min_length=1)] | None = None
+    """A label with two values: find where the second, in sorted order, is denser than the first.
+    It brings the clusters with it."""
     image_shape: Annotated[str, Field(pattern=r"^[1-9][0-9]{0,3}x[1-9][0-9]{0,3}$")] | None = None
     """Height x width, such as `8x8`, if each point is an image that the viewer should show."""
     seed: Annotated[int, Field(ge=0, le=2**32 - 1), NotBoolean] = 0
@@ -97,6 +110,19 @@ class Options(BaseModel):
     """The column of an edge list that says who is listed."""
     label_columns: Annotated[list[str], FailFast(), CommaSeparated] = Field(default=[])
     """Columns of the input to carry into the result."""
+
+    @field_validator("compute")
+    @classmethod
+    def _spell_out_all(cls, tasks: list[Task]) -> list[Task]:
+        return list(TASKS) if "all" in tasks else tasks
+
+    @property
+    def stages(self) -> list[str]:
+        """The stages whose results are returned: `compute`, and those that options ask for."""
+        asked = [
+            stage for stage in STAGES.values() if stage.by_option and getattr(self, stage.name)
+        ]
+        return [*self.compute, *(name for stage in asked for name in (*stage.needs, stage.name))]
 
     @property
     def image_size(self) -> tuple[int, int] | None:
@@ -140,6 +166,8 @@ class OptionKeywords(TypedDict, total=False):
     embedding_method: EmbeddingMethod
     laplacian: Laplacian
     sweep: Sequence[int]
+    resolution: float
+    compare: str | None
     image_shape: str | None
     seed: int
     kind: Kind | None

@@ -1,6 +1,6 @@
 """The outcome of an analysis, as arrays and as tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +29,8 @@ class Result:
     labels: dict[str, pa.Array]
     columns: dict[str, np.ndarray]
     """The values of the vertices, by name."""
+    tables: dict[str, pa.Table] = field(default_factory=dict)
+    """The stages' other tables, by name."""
     graph: csr_array
     """(n, n) ones: who lists whom. An undirected input stays so unless a stage directed it."""
     distances: np.ndarray | None = None
@@ -66,6 +68,10 @@ class Result:
         """One row for each vertex. The columns depend on the options and the labels alone."""
         sweep = self.sweep or {}
         return vertex_table(self.id_column, self.columns, sweep, self.labels, self.options)
+
+    def clusters(self) -> pa.Table | None:
+        """One row for each cluster: its size, nearest other, exemplars and commonest labels."""
+        return self.tables.get("clusters")
 
     def edges(self) -> pa.Table:
         """One row for each entry of `graph`: `source`, `target` and, if recovered, `confidence`."""

@@ -9,11 +9,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from hopmap.clusters.summary import ClustersSummary
+from hopmap.compare.summary import CompareSummary
 from hopmap.density.summary import DensitySummary
 from hopmap.dimension.summary import DimensionSummary
 from hopmap.direction.summary import DirectedSummary
 from hopmap.eigenmap.summary import EigenmapSummary
 from hopmap.embedding.summary import EmbeddingSummary
+from hopmap.local_dimension.summary import LocalDimensionSummary
+from hopmap.outliers.summary import OutliersSummary
 from hopmap.section import Section
 
 
@@ -66,6 +70,8 @@ class Stage:
     summary: type[Section]
     columns: tuple[Column, ...] = ()
     by_default: bool = True
+    by_option: bool = False
+    """The option of its name asks for it and for what it needs, and `compute` does not."""
 
 
 GRAPH_COLUMNS = (
@@ -145,10 +151,70 @@ _TABLE = (
         summary=EigenmapSummary,
         columns=(Column("eigenmap", "eigenmap", Role.LAYOUT, "The Laplacian eigenmap."),),
     ),
+    Stage(
+        name="clusters",
+        function="hopmap.clusters.stage:run",
+        needs=("density",),
+        share=1,
+        activity="Finding the clusters",
+        summary=ClustersSummary,
+        columns=(Column("cluster", "cluster", Role.CATEGORY, "From 0, largest first.", "int32"),),
+        by_default=False,
+    ),
+    Stage(
+        name="outliers",
+        function="hopmap.outliers.stage:run",
+        needs=("density",),
+        share=0.2,
+        activity="Scoring the outliers",
+        summary=OutliersSummary,
+        columns=(
+            Column("outlier_score", "outlier score", Role.MEASURE, "Higher is stranger."),
+            Column(
+                "duplicate_group",
+                "duplicate group",
+                Role.CATEGORY,
+                "Equal rows share a number, from 0, largest group first. Other rows have none.",
+                "int32",
+            ),
+        ),
+        by_default=False,
+    ),
+    Stage(
+        name="local_dimension",
+        function="hopmap.local_dimension.stage:run",
+        needs=("dimension",),
+        share=0.3,
+        activity="Estimating the local dimension",
+        summary=LocalDimensionSummary,
+        columns=(Column("local_dimension", "local dimension", Role.MEASURE, "Around the vertex."),),
+        by_default=False,
+    ),
+    Stage(
+        name="compare",
+        function="hopmap.compare.stage:run",
+        needs=("clusters",),
+        share=1,
+        activity="Comparing the groups",
+        summary=CompareSummary,
+        columns=(
+            Column(
+                "log_ratio",
+                "log ratio",
+                Role.MEASURE,
+                "Natural log of the second group's density over the first's, each with total 1.",
+            ),
+            Column("log_ratio_error", "log ratio error", Role.DETAIL, "One standard error."),
+        ),
+        by_default=False,
+        by_option=True,
+    ),
 )
 
 STAGES = {stage.name: stage for stage in _TABLE}
 """In the order of their columns, and of their sections in the summary."""
+TASKS = [stage.name for stage in _TABLE if not stage.by_option]
+"""What `compute` may ask for."""
 COLUMNS = {
     column.name: column
     for column in (*GRAPH_COLUMNS, *(column for stage in _TABLE for column in stage.columns))

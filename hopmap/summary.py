@@ -26,4 +26,5 @@ class Summary(_Sections):
             for number, text in enumerate(section.in_words())
         ]
         lines += [("warning", f"{warning.message} ({warning.code})") for warning in self.warnings]
-        return [f"{topic:<10} {text}" for topic, text in lines]
+        width = max(10, *(len(topic) for topic, _ in lines))
+        return [f"{topic:<{width}} {text}" for topic, text in lines]

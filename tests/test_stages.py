@@ -10,7 +10,7 @@ import pytest
 import hopmap
 from hopmap.options import OptionKeywords
 from hopmap.output.columns import Heading
-from hopmap.stages import STAGES, Role, columns_of, schedule
+from hopmap.stages import STAGES, TASKS, Role, columns_of, schedule
 from tests.samples import gaussian
 
 POINTS = gaussian(120, 2)
@@ -18,7 +18,7 @@ LIBRARY = Path(hopmap.__file__).parent
 STAGE_PACKAGES = {stage.function.split(".")[1] for stage in STAGES.values()}
 
 
-@pytest.mark.parametrize("name", STAGES)
+@pytest.mark.parametrize("name", TASKS)
 def test_each_stage_runs_after_its_needs_and_gives_just_its_columns(name):
     order = [stage.name for stage in schedule([name])]
     assert all(order.index(need) < order.index(name) for need in STAGES[name].needs)

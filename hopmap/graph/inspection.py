@@ -1,6 +1,6 @@
 """Hold the options against the data and settle their defaults, before any kernel runs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import log
 from typing import Any
 
@@ -12,6 +12,7 @@ from hopmap.graph.degrees import fits_knn, measure_k
 from hopmap.graph.points import Cloud, check_magnitude, prepare_cloud
 from hopmap.options import Distances, Options
 from hopmap.reading.dataset import Dataset
+from hopmap.reading.groups import Groups, two_groups
 from hopmap.runtime.limits import Limits
 from hopmap.section import Caveat
 
@@ -30,6 +31,8 @@ class Plan:
     trims: bool = False
     """The graph to analyse is made of only each vertex's k nearest links."""
     not_knn: Caveat | None = None
+    groups: Groups | None = None
+    """Those that `compare` names."""
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -41,10 +44,11 @@ def inspect(dataset: Dataset, options: Options, limits: Limits) -> Plan:
     """Raise `InvalidInput` if `options` cannot apply to `dataset`."""
     if len(dataset.ids) < 2:
         raise InvalidInput(f"neighbours need at least 2 rows, got {len(dataset.ids)}; add rows")
+    groups = two_groups(dataset.labels, options.compare) if options.compare else None
     if dataset.points is not None:
-        return _plan_points(dataset.points, options, limits)
+        return replace(_plan_points(dataset.points, options, limits), groups=groups)
     assert dataset.links is not None
-    return _plan_graph(dataset.links, options, limits)
+    return replace(_plan_graph(dataset.links, options, limits), groups=groups)
 
 
 def _plan_points(points: np.ndarray, options: Options, limits: Limits) -> Plan:

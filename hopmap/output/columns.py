@@ -76,7 +76,7 @@ def with_roles(table: pa.Table, options: Options) -> pa.Table:
 
 def _slots(options: Options) -> Iterator[_Slot]:
     axes = range(options.n_components)
-    for column in columns_of(options.compute):
+    for column in columns_of(options.stages):
         if column.role is not Role.LAYOUT:
             yield _Slot(column.name, column)
             continue

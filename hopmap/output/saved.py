@@ -65,6 +65,7 @@ def _members(result: Result) -> dict[str, Member]:
         MANIFEST: manifest(result.options, result.summary),
         "vertices.arrow": result.vertices(),
         "graph.arrow": _graph_table(result),
+        **{f"{name}.arrow": table for name, table in result.tables.items()},
     }
     if result.embedding is not None or result.eigenmap is not None:
         members["plot.png"] = draw(result)
@@ -169,6 +170,10 @@ class SavedResult:
         table = self.table("vertices")
         # Results that the first release stored have no roles.
         return table if table.field(0).metadata else with_roles(table, self.options)
+
+    @property
+    def clusters(self) -> pa.Table | None:
+        return self.table("clusters") if "clusters.arrow" in self.members else None
 
     @cached_property
     def _graph(self) -> dict[str, pa.Array]:

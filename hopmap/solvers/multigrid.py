@@ -48,7 +48,7 @@ class Multigrid:
         if like and like.coarse and like._fills_in:
             self.coarse = like.coarse
         else:
-            data, indices, indptr = _contract(*self._edges, self.aggregate, self._size)
+            data, indices, indptr = contract(*self._edges, self.aggregate, self._size)
             self.coarse = type(self)(
                 csr_array((data, indices, indptr), shape=(self._size, self._size)),
                 self.restrict(self._shift[:, None])[:, 0],
@@ -242,7 +242,7 @@ def _aggregate(indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> 
 
 
 @kernel
-def _contract(
+def contract(
     indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray, aggregate: np.ndarray, size: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The total weight between each pair of aggregates, as CSR data, indices and offsets."""

@@ -13,7 +13,7 @@ def load_kernels() -> None:
     """Run small analyses that between them reach every kernel, and import what loads lazily."""
     points = np.random.default_rng(0).standard_normal((400, 80))
     plane = analyze(points=points[:, :2], k=8, compute=["directed"]).graph
-    analyze(adjacency=plane)
+    analyze(adjacency=plane, compute=["all"], labels={"side": points[:, 0] > 0}, compare="side")
     analyze(adjacency=plane + plane.T, direction_method="ordinal", embedding_method="mds")
     analyze(
         adjacency=plane, compute=["density"], density_method="path", dimension_method="doubling"

@@ -99,6 +99,9 @@ def worker(**arguments: Any) -> None:
 @click.option(
     "--edges", type=OUTPUT_FILE, help="Write the directed graph: .csv, .parquet, .json or .mtx."
 )
+@click.option(
+    "--clusters", type=OUTPUT_FILE, help="Write a row for each cluster: .csv, .parquet or .json."
+)
 @click.option("--plot", type=OUTPUT_FILE, help="Draw the embedding, coloured by density: .png.")
 @click.option("--ids", type=INPUT_FILE, help="A file with the name of each row.")
 @click.option("--labels", type=INPUT_FILE, help="A table keyed by id, to carry into the result.")

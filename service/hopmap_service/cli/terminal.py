@@ -25,6 +25,7 @@ def run(
     file: Path,
     output: Path | None,
     edges: Path | None,
+    clusters: Path | None,
     plot: Path | None,
     ids: Path | None,
     labels: Path | None,
@@ -36,9 +37,12 @@ def run(
     taken = [path for path in (file, ids, labels) if path]
     _check("--output", output, tables.WRITERS, taken)
     _check("--edges", edges, [*tables.WRITERS, "mtx"], taken)
+    _check("--clusters", clusters, tables.WRITERS, taken)
     _check("--plot", plot, ["png"], taken)
     if edges and "directed" not in options.compute:
         raise InvalidInput("--edges needs the directed graph; add directed to --compute")
+    if clusters and "clusters" not in options.stages:
+        raise InvalidInput("--clusters needs the clusters; add clusters to --compute")
     if plot and not {"embedding", "eigenmap"} & set(options.compute):
         raise InvalidInput("--plot needs a map; add embedding to --compute")
 
@@ -57,13 +61,15 @@ def run(
         )
 
     summary = "\n".join(Summary.model_validate(result.summary).in_words())
-    click.echo(summary, err=STANDARD_OUTPUT in (output, edges))
+    click.echo(summary, err=STANDARD_OUTPUT in (output, edges, clusters))
     if output:
         _write(output, tables.WRITERS[_extension(output)](result.vertices()))
-    elif edges != STANDARD_OUTPUT:
+    elif STANDARD_OUTPUT not in (edges, clusters):
         click.echo(_preview(result))
     if edges:
         _write(edges, _edge_file(result, _extension(edges)))
+    if clusters:
+        _write(clusters, tables.WRITERS[_extension(clusters)](result.clusters()))
     if plot:
         _write(plot, [draw(result)])
 

@@ -25,7 +25,7 @@ EXAMPLES = {
         "no distances, yet the country comes back.",
         credit="GeoNames, CC BY 4.0",
         path=_FOLDER / "zipcodes.csv.gz",
-        options={"label_columns": ["state"]},
+        options={"compute": ["all"], "label_columns": ["state"]},
     ),
     "digits": Example(
         title="Handwritten digits",
@@ -34,6 +34,7 @@ EXAMPLES = {
         credit="Alpaydin and Kaynak, UCI, CC BY 4.0",
         path=_FOLDER / "digits.csv.gz",
         options={
+            "compute": ["all"],
             "label_columns": ["digit"],
             "image_shape": "8x8",
             "sweep": [15, 20, 30, 35, 50, 100],

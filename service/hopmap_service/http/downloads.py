@@ -86,6 +86,14 @@ def vertex_reply(result: SavedResult, row: int) -> Response:
     return Response(tables.json_bytes(body) + b"\n", mimetype="application/json")
 
 
+@blueprint.get("/clusters.csv", responses=_file("csv"))
+def get_clusters_csv(path: JobPath) -> Response:
+    """Download a row for each cluster as CSV"""
+    if (clusters := stored_result(path.id).clusters) is None:
+        raise Refusal("not_computed", "the job has no clusters; submit it with clusters in compute")
+    return _download("clusters", "csv", tables.to_csv(clusters))
+
+
 @blueprint.get("/edges.csv", responses=_file("csv"))
 def get_edges_csv(path: JobPath) -> Response:
     """Download the directed graph as CSV"""

@@ -69,6 +69,8 @@ def _links(job_id: str, status: Status, options: Options) -> dict[str, str]:
         links["cancel"] = f"{job}/cancel"
     if status is Status.SUCCEEDED:
         links |= {"result": f"{job}/result", "vertices": f"{job}/vertices.csv"}
+        if "clusters" in options.stages:
+            links["clusters"] = f"{job}/clusters.csv"
         if "directed" in options.compute:
             links["edges"] = f"{job}/edges.csv"
         if {"embedding", "eigenmap"} & set(options.compute):

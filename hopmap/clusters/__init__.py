@@ -1,0 +1,1 @@
+"""Groups that valleys of density part."""

@@ -1,0 +1,1 @@
+"""Where one of two groups is denser than the other."""

@@ -1,0 +1,1 @@
+"""The dimension around each vertex."""

@@ -1,0 +1,1 @@
+"""Strays, and exact duplicates."""
