@@ -35,7 +35,7 @@ def add_routes(app: Flask, open_session: Callable[[str], bool] | None) -> None:
             return _page(destination, 401, refused=True)
         return redirect(destination if _lies_under(home, destination) else home, 303)
 
-    @app.post("/sign-out")
+    @app.route("/sign-out", methods=["POST"])
     def sign_out() -> BaseResponse:
         if session:
             session.clear()
