@@ -1732,6 +1732,48 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ExampleEntry'
+    GraphSummary:
+      title: GraphSummary
+      required:
+      - kind
+      - reason
+      - ranked
+      - returned
+      - never_listed
+      type: object
+      properties:
+        kind:
+          title: Kind
+          enum:
+          - knn
+          - thinned
+          - truncated
+          - threshold
+          - union
+          - other
+          type: string
+          description: '`knn`: each vertex''s k nearest. Such lists are `thinned` if links or vertices
+            were dropped,
+
+            `truncated` if each keeps a number of its nearest, and cut by a `threshold` on the score.
+
+            A `union` has lost their direction. No `other` graph gets a density or a dimension.'
+        reason:
+          title: Reason
+          type: string
+        ranked:
+          title: Ranked
+          type: boolean
+          description: The order of nearness within each list is known.
+        returned:
+          title: Returned
+          type: number
+          description: The share of arcs whose target lists their source.
+        never_listed:
+          title: Never Listed
+          type: number
+          description: The share of vertices that nobody lists.
+      description: What the graph was taken for, and why.
     Group:
       title: Group
       required:
@@ -1800,6 +1842,10 @@ components:
         search:
           anyOf:
           - $ref: '#/components/schemas/SearchSummary'
+          - type: 'null'
+        graph:
+          anyOf:
+          - $ref: '#/components/schemas/GraphSummary'
           - type: 'null'
     Job:
       title: Job
@@ -1989,10 +2035,11 @@ components:
             type: string
           - type: 'null'
           default: null
-          description: 'What a graph''s values are (`cosine` is 1 − similarity), or `ignore` to use the
-            links alone.
+          description: 'What a graph''s values are: `plain`, `squared`, `cosine` (1 − similarity) or `similarity`.
 
-            The default is `plain` for points and `ignore` for graphs.'
+            `rank` uses only the order of each list, and `ignore` the links alone. The default is `plain`
+
+            for points, and for a graph `rank` if its order tells nearness.'
           title: Distances
         dimension_method:
           default: auto
@@ -2314,6 +2361,12 @@ components:
           - type: number
           - type: 'null'
           description: Present where distances are known.
+        rank:
+          title: Rank
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: The place in its list, from 0 for the nearest. Present where the order is known.
         confidence:
           title: Confidence
           anyOf:
@@ -2391,10 +2444,11 @@ components:
             - similarity
             type: string
           - type: 'null'
-          description: 'What a graph''s values are (`cosine` is 1 − similarity), or `ignore` to use the
-            links alone.
+          description: 'What a graph''s values are: `plain`, `squared`, `cosine` (1 − similarity) or `similarity`.
 
-            The default is `plain` for points and `ignore` for graphs.'
+            `rank` uses only the order of each list, and `ignore` the links alone. The default is `plain`
+
+            for points, and for a graph `rank` if its order tells nearness.'
         dimension_method:
           title: Dimension Method
           enum:
@@ -2880,10 +2934,11 @@ components:
             type: string
           - type: 'null'
           default: null
-          description: 'What a graph''s values are (`cosine` is 1 − similarity), or `ignore` to use the
-            links alone.
+          description: 'What a graph''s values are: `plain`, `squared`, `cosine` (1 − similarity) or `similarity`.
 
-            The default is `plain` for points and `ignore` for graphs.'
+            `rank` uses only the order of each list, and `ignore` the links alone. The default is `plain`
+
+            for points, and for a graph `rank` if its order tells nearness.'
           title: Distances
         dimension_method:
           default: auto
@@ -3083,7 +3138,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Neighbor'
-          description: Nearest first, where distances are known.
+          description: Nearest first, where distances or ranks are known.
         listed_by:
           title: Listed By
           type: array

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hopmap.errors import HopmapError, InvalidInput, LimitExceeded, NotConverged
+from hopmap.errors import HopmapError, HopmapWarning, InvalidInput, LimitExceeded, NotConverged
 
 if TYPE_CHECKING:
     from hopmap.analysis import analyze
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "HopmapError",
+    "HopmapWarning",
     "InvalidInput",
     "LimitExceeded",
     "NotConverged",

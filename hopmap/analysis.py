@@ -1,5 +1,6 @@
 """One analysis from end to end: read the input, link it, run the stages, return the result."""
 
+import warnings
 from collections.abc import Callable
 from os import PathLike
 from pkgutil import resolve_name
@@ -7,13 +8,14 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from hopmap.errors import HopmapWarning
 from hopmap.findings import Findings
 from hopmap.graph.diagnosis import diagnose
 from hopmap.graph.inspection import inspect
 from hopmap.graph.linking import link
 from hopmap.graph.points import grey_images
 from hopmap.graph.structure import with_data
-from hopmap.graph.summary import InputSummary
+from hopmap.graph.summary import GraphSummary, InputSummary
 from hopmap.options import OptionKeywords, Options, spell_out_options
 from hopmap.reading import read
 from hopmap.reading.dataset import Dataset
@@ -78,6 +80,8 @@ def analyze(
         found.warnings[:0] = [plan.not_knn] if plan.not_knn else diagnose(found.graph, find_cuts)
         result = _result(dataset, found, _summary(dataset, found, sections))
     tracker.finish()
+    for caveat in found.warnings:
+        warnings.warn(f"{caveat.message} ({caveat.code})", HopmapWarning, stacklevel=2)
     return result
 
 
@@ -92,6 +96,12 @@ def _summary(dataset: Dataset, found: Findings, sections: dict[str, Section | No
         components=len(graph.sizes),
         notes=dataset.notes + plan.notes,
         search=found.linked.search,
+        graph=GraphSummary(
+            **dict(plan.evidence),
+            ranked=plan.has_order,
+            returned=2 - graph.union.nnz / graph.arcs.nnz,
+            never_listed=float(np.mean(graph.in_degree == 0)),
+        ),
     )
     return Summary(input=described, **sections, warnings=found.warnings)
 
@@ -114,6 +124,7 @@ def _result(dataset: Dataset, found: Findings, summary: Summary) -> Result:
         tables=found.tables,
         graph=with_data(arcs, np.ones(arcs.nnz, np.float32)),
         distances=None if graph.distances is None else graph.distances[arcs.data],
+        ranks=None if graph.ranks is None else graph.ranks[arcs.data],
         confidence=None if found.confidence is None else found.confidence[arcs.data],
         sweep={k: layout[vertex] for k, layout in found.sweep.items()} or None,
         images=images,

@@ -9,6 +9,10 @@ class HopmapError(Exception):
     code = "error"
 
 
+class HopmapWarning(UserWarning):
+    """Something about the input limits what the result means. The summary holds it too."""
+
+
 class InvalidInput(HopmapError, ValueError):
     """The data or an option cannot be used as given."""
 

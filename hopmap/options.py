@@ -68,8 +68,9 @@ class Options(BaseModel):
     metric: Metric = "euclidean"
     """How to compare points. `haversine` takes longitude and latitude in degrees."""
     distances: Distances | None = None
-    """What a graph's values are (`cosine` is 1 − similarity), or `ignore` to use the links alone.
-    The default is `plain` for points and `ignore` for graphs."""
+    """What a graph's values are: `plain`, `squared`, `cosine` (1 − similarity) or `similarity`.
+    `rank` uses only the order of each list, and `ignore` the links alone. The default is `plain`
+    for points, and for a graph `rank` if its order tells nearness."""
     dimension_method: DimensionMethod = "auto"
     """`auto` is `distance` where distances are known, else `overlap`."""
     density_method: DensityMethod = "auto"

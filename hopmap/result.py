@@ -35,6 +35,8 @@ class Result:
     """(n, n) ones: who lists whom. An undirected input stays so unless a stage directed it."""
     distances: np.ndarray | None = None
     """The length of each stored entry of `graph`, where known."""
+    ranks: np.ndarray | None = None
+    """The place of each stored entry of `graph` in its list, from 0 for the nearest, if known."""
     confidence: np.ndarray | None = None
     """The chance that each stored entry of `graph` is right, where direction was recovered."""
     sweep: dict[int, np.ndarray] | None = None
@@ -75,7 +77,8 @@ class Result:
 
     def edges(self) -> pa.Table:
         """One row for each entry of `graph`: `source`, `target` and, if recovered, `confidence`."""
-        return edge_table(self.id_column, self.graph.indptr, self.graph.indices, self.confidence)
+        graph = self.graph
+        return edge_table(self.id_column, graph.indptr, graph.indices, self.confidence, self.ranks)
 
 
 def _attribute(column: Column) -> property:

@@ -110,12 +110,11 @@ WIDE = knn_matrix(uniform(600, 2), 30)
 @pytest.mark.parametrize(
     "graph",
     [
-        WIDE[:300, :300],
         WIDE.minimum(WIDE.T),
         shared_neighbor_graph(GRAPH),
         knn_matrix(POINTS[:20], 12),
     ],
-    ids=["subset", "mutual", "shared neighbours", "k past n/2"],
+    ids=["mutual", "shared neighbours", "k past n/2"],
 )
 def test_what_is_no_knn_graph_gets_maps_but_no_density_or_dimension(graph):
     result = hopmap.analyze(adjacency=graph)
@@ -144,8 +143,8 @@ def test_what_is_no_knn_graph_gets_maps_but_no_density_or_dimension(graph):
         ({"points": POINTS * 1e300}, "largest coordinate is"),
         ({"adjacency": GRAPH * 1e-200, "distances": "plain"}, "largest distance is 1e-200"),
         ({"neighbors": LISTS, "k": 11}, "largest possible k is 10"),
-        ({"neighbors": LISTS, "k": 5}, "needs distances"),
-        ({"neighbors": LISTS, "sweep": [5]}, "sweep needs points or distances"),
+        ({"neighbors": np.sort(LISTS), "k": 5}, "needs distances"),
+        ({"neighbors": np.sort(LISTS), "sweep": [5]}, "sweep needs points, distances or ranks"),
         ({"neighbors": LISTS, "density_method": "distance"}, "needs distances"),
         ({"adjacency": -GRAPH, "distances": "plain"}, "similarities"),
         ({"adjacency": csr_array((4, 4))}, "no edge"),

@@ -17,7 +17,7 @@ def link_matrices(draw):
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(link_matrices())
 def test_graph_agrees_with_dense_arithmetic(lengths):
-    graph, order = build_graph(csr_array(lengths), k=1, has_distances=True)
+    graph, order = build_graph(csr_array(lengths), k=1, data="distances")
     lengths = lengths[order][:, order]
     listed = (lengths > 0).astype(int)
     pairs = entry_rows(graph.union), graph.union.indices

@@ -150,7 +150,7 @@ def _simulate(
         lengths = k - rng.binomial(k // 2, rng.random(), n) * (rng.random(n) < 0.3)
         links.data *= (np.arange(k) < lengths[:, None]).ravel()
         links.eliminate_zeros()
-    graph, order = build_graph(links, k=k, has_distances=True)
+    graph, order = build_graph(links, k=k, data="distances")
     if messy:
         apart = neighbors.distances[neighbors.distances[:, 0] > 0]
         d = 1 / np.log(apart[:, -1:] / apart[:, :-1]).mean()

@@ -39,7 +39,7 @@ class Sample:
     def measured(self, k: int) -> Graph:
         """The directed graph with its distances."""
         links = list_matrix(self.neighbors[:, :k], self.distances[:, :k])
-        return build_graph(links, k=k, has_distances=True)[0]
+        return build_graph(links, k=k, data="distances")[0]
 
     def undirected(self, k: int, *, listed: int | None = None) -> tuple[Graph, np.ndarray]:
         """The union of lists of length `listed`, and which entries are among the k nearest."""

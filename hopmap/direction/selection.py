@@ -20,8 +20,7 @@ def best_lists(graph: Graph, scores: np.ndarray) -> tuple[Graph, np.ndarray]:
             graph.arcs.indices == _parents(graph, scores, kept)[entry_rows(graph.arcs)]
         )
         arcs, kept = keep_best(graph.arcs, np.where(leads_to_parent, np.inf, scores), graph.k)
-    distances = None if graph.distances is None else graph.distances[kept]
-    return replace(graph, arcs=arcs, distances=distances, directed=True, recovered=True), kept
+    return replace(graph, arcs=arcs, directed=True, recovered=True, **graph.arc_data(kept)), kept
 
 
 def _parents(graph: Graph, scores: np.ndarray, kept: np.ndarray) -> np.ndarray:

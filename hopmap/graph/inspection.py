@@ -8,8 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hopmap.errors import InvalidInput
-from hopmap.graph.degrees import fits_knn, measure_k
-from hopmap.graph.points import Cloud, check_magnitude, prepare_cloud
+from hopmap.graph.kind import directed_kind, union_kind
+from hopmap.graph.order import is_nearly_complete
+from hopmap.graph.points import Cloud, prepare_cloud
+from hopmap.graph.summary import Evidence
+from hopmap.graph.values import interpret
 from hopmap.options import Distances, Options
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.groups import Groups, two_groups
@@ -26,18 +29,31 @@ class Plan:
     k: int
     cloud: Cloud | None = None
     links: csr_array | None = None
-    """With plain distances as data, unless those are ignored."""
+    """Its data are plain distances, or with `rank` any keys that grow with them, or else ones."""
+    values: np.ndarray | None = None
+    """For each entry of undirected `links`, the input's own value, if its meaning is not known."""
     directed: bool = True
     trims: bool = False
     """The graph to analyse is made of only each vertex's k nearest links."""
-    not_knn: Caveat | None = None
+    evidence: Evidence
     groups: Groups | None = None
     """Those that `compare` names."""
     notes: list[str] = field(default_factory=list)
 
     @property
     def has_distances(self) -> bool:
-        return self.options.distances != "ignore"
+        return self.options.distances not in ("ignore", "rank")
+
+    @property
+    def has_order(self) -> bool:
+        return self.directed and self.options.distances != "ignore"
+
+    @property
+    def not_knn(self) -> Caveat | None:
+        if self.evidence.kind != "other":
+            return None
+        message = "This is no kNN graph, so it is mapped but has no density or dimension."
+        return Caveat(code="not_a_knn_graph", message=f"{message} {self.evidence.reason}")
 
 
 def inspect(dataset: Dataset, options: Options, limits: Limits) -> Plan:
@@ -47,12 +63,11 @@ def inspect(dataset: Dataset, options: Options, limits: Limits) -> Plan:
     groups = two_groups(dataset.labels, options.compare) if options.compare else None
     if dataset.points is not None:
         return replace(_plan_points(dataset.points, options, limits), groups=groups)
-    assert dataset.links is not None
-    return replace(_plan_graph(dataset.links, options, limits), groups=groups)
+    return replace(_plan_graph(dataset, options, limits), groups=groups)
 
 
 def _plan_points(points: np.ndarray, options: Options, limits: Limits) -> Plan:
-    if options.distances in ("squared", "cosine"):
+    if options.distances in ("squared", "cosine", "similarity"):
         raise InvalidInput(
             f"distances={options.distances} describes the values of a graph, but the input is "
             "points; choose how to compare them with metric"
@@ -66,7 +81,7 @@ def _plan_points(points: np.ndarray, options: Options, limits: Limits) -> Plan:
     n = len(cloud.points)
     if n < 2:
         raise InvalidInput(f"all {len(points):,} points are equal; give at least 2 distinct ones")
-    k = options.k or max(1, min(round(2 * log(n)), (n - 1) // 2, limits.max_k))
+    k = options.k or _default_k(n, limits)
     widest = max([k, *options.sweep])
     if widest >= n:
         raise InvalidInput(
@@ -81,56 +96,92 @@ def _plan_points(points: np.ndarray, options: Options, limits: Limits) -> Plan:
         k=k,
         cloud=cloud,
         trims=widest > k,
+        evidence=Evidence(kind="knn", reason="The neighbours were found from the points."),
         notes=[merged] if n < len(points) else [],
     )
 
 
-def _plan_graph(links: csr_array, options: Options, limits: Limits) -> Plan:
+def _default_k(n: int, limits: Limits) -> int:
+    return max(1, min(round(2 * log(n)), (n - 1) // 2, limits.max_k))
+
+
+def _plan_graph(dataset: Dataset, options: Options, limits: Limits) -> Plan:
     if options.image_shape or options.metric != "euclidean":
         name = "image_shape" if options.image_shape else "metric"
         raise InvalidInput(
             f"{name}={getattr(options, name)} applies to points, but the input is a graph; "
             "leave it out, or set kind=points"
         )
-    distances = options.distances or "ignore"
-    if distances in ("rank", "similarity"):
-        raise InvalidInput(f"distances={distances} cannot be used yet; leave it out")
-    if distances != "ignore":
-        links = _with_plain_distances(links, distances)
+    dataset, returned, notes = _with_direction(dataset)
+    links = dataset.links
+    assert links is not None
+    distances, keys = interpret(dataset, options.distances)
+    n, degrees, directed = links.shape[0], np.diff(links.indptr), returned.nnz < links.nnz
+    is_table = keys is not None and is_nearly_complete(links)
+    # An undirected graph's values may be weights, by which each end's nearest are not the same.
+    can_trim = keys is not None and (directed or is_table or distances != "rank")
+    if is_table:
+        evidence = Evidence(kind="knn", reason="The nearest were picked from a table of all pairs.")
+        measured, k = int(np.median(degrees)), options.k or _default_k(n, limits)
     else:
-        links = csr_array((np.ones(links.nnz, np.int8), links.indices, links.indptr), links.shape)
-    notes = []
-    returned = _returned_links(links)
-    if not returned:
-        links = _in_both_directions(links)
-        notes.append("No edge is returned, so each is taken as an undirected edge listed once.")
-    directed = 0 < returned < links.nnz
-    degrees = np.diff(links.indptr)
-    measured = measure_k(degrees, directed=directed)
-    k = options.k or measured
-    _check_graph_k(options, degrees, measured, directed)
-    trims = k < measured and distances != "ignore"
+        evidence, measured = (
+            directed_kind(links, returned) if directed else union_kind(degrees, options.k)
+        )
+        k = options.k or measured
+    _check_graph_k(options, degrees, measured, directed=directed, can_trim=can_trim)
+    trims = can_trim and (k < measured or is_table)
     if trims:
-        degrees, directed, measured = np.minimum(degrees, k), True, k
-    is_knn = any(fits_knn(degrees, guess, directed=directed) for guess in {k, measured})
+        evidence = _after_trimming(evidence, degrees, k, directed=directed and measured < n / 2)
+    is_knn = evidence.kind != "other"
     if is_knn:
         limits.check("max_k", k, "k")
+    directed |= trims
+    has_weights = dataset.has_values and not directed and distances in ("rank", "ignore")
+    data = np.ones(links.nnz, np.int8) if keys is None else keys
     return Plan(
         options=_settled(options, k if is_knn else options.k, distances),
         k=k,
-        links=links,
+        links=csr_array((data, links.indices, links.indptr), shape=links.shape),
+        values=links.data if has_weights else None,
         directed=directed,
         trims=trims,
-        not_knn=None if is_knn else _not_knn(degrees, directed),
+        evidence=evidence,
         notes=notes,
     )
 
 
-def _check_graph_k(options: Options, degrees: np.ndarray, measured: int, directed: bool) -> None:
-    has_distances = options.distances not in (None, "ignore")
-    remedy = "say what the graph's values are with distances=plain, squared or cosine"
-    if options.sweep and not has_distances:
-        raise InvalidInput(f"sweep needs points or distances; send the points, or {remedy}")
+def _after_trimming(evidence: Evidence, degrees: np.ndarray, k: int, *, directed: bool) -> Evidence:
+    """What is left once each vertex keeps only its k nearest links."""
+    if k >= len(degrees) / 2:
+        return Evidence(kind="other", reason=f"k={k} is not below half of its vertices.")
+    is_full = np.mean(degrees >= k) > 0.9
+    if is_full and not (directed and evidence.kind in ("other", "thinned")):
+        return Evidence(kind="knn", reason=f"Each vertex's {k} nearest links were picked.")
+    return evidence
+
+
+def _with_direction(dataset: Dataset) -> tuple[Dataset, csr_array, list[str]]:
+    """The dataset with edges that were listed once in both orders, its mutual links, and a note."""
+    links = dataset.links
+    assert links is not None
+    pattern = csr_array((np.ones(links.nnz, bool), links.indices, links.indptr), shape=links.shape)
+    returned = pattern.multiply(pattern.T)
+    if returned.nnz:
+        return dataset, returned, []
+    # Adding the transpose would drop the stored zeros, which are edges.
+    once = links.tocoo()
+    ends = np.r_[once.row, once.col], np.r_[once.col, once.row]
+    links = csr_array((np.r_[once.data, once.data], ends), shape=links.shape)
+    note = "No edge is returned, so each is taken as an undirected edge listed once."
+    return replace(dataset, links=links, positions=None), links, [note]
+
+
+def _check_graph_k(
+    options: Options, degrees: np.ndarray, measured: int, *, directed: bool, can_trim: bool
+) -> None:
+    remedy = "send lists in order of nearness, or with their distances"
+    if options.sweep and not can_trim:
+        raise InvalidInput(f"sweep needs points, distances or ranks; {remedy}")
     # The least degree of an undirected graph can fall short of its k, so the caller may overrule.
     largest = measured if directed else int(np.median(degrees))
     for k, most in [(options.k or 0, largest), (max(options.sweep, default=0), measured)]:
@@ -138,19 +189,20 @@ def _check_graph_k(options: Options, degrees: np.ndarray, measured: int, directe
             raise InvalidInput(
                 f"k={k} is more than this graph's vertices list; the largest possible k is {most}"
             )
-    if directed and options.k and options.k < measured and not has_distances:
+    if directed and options.k and options.k < measured and not can_trim:
         raise InvalidInput(
             f"k={options.k} is less than the graph's {measured}, and picking the nearest needs "
-            f"distances; leave k out, or {remedy}"
+            f"distances or ranks; leave k out, or {remedy}"
         )
 
 
 def _settled(options: Options, k: int | None, distances: Distances) -> Options:
     settled: dict[str, Any] = {"k": k, "distances": distances}
+    is_relative = distances in ("ignore", "rank")
     for name, from_links in (("dimension_method", "overlap"), ("density_method", "balance")):
         if getattr(options, name) == "auto":
-            settled[name] = from_links if distances == "ignore" else "distance"
-        elif getattr(options, name) == "distance" and distances == "ignore":
+            settled[name] = from_links if is_relative else "distance"
+        elif getattr(options, name) == "distance" and is_relative:
             raise InvalidInput(
                 f"{name}=distance needs distances; send points, say what the graph's values are "
                 f"with the distances option, or use {name}={from_links}"
@@ -160,44 +212,3 @@ def _settled(options: Options, k: int | None, distances: Distances) -> Options:
             "sweep repeats the eigenmap; add eigenmap to compute, or leave sweep out"
         )
     return options.model_copy(update=settled)
-
-
-def _with_plain_distances(links: csr_array, meaning: Distances) -> csr_array:
-    values = links.data.astype(np.float64)
-    check_magnitude(values, "distance")
-    # Searches that expand ‖x − y‖² leave rounding errors just below zero.
-    if values.min() < -1e-3 * max(values.max(), 1e-3):
-        raise InvalidInput(
-            f"distances={meaning} cannot be {values.min():g}; if the values are similarities, "
-            "use distances=ignore"
-        )
-    values = np.maximum(values, 0)
-    if meaning != "plain":
-        # Between unit vectors, ‖x − y‖² = 2 (1 − similarity).
-        values = np.sqrt(2 * values if meaning == "cosine" else values)
-    return csr_array((values, links.indices, links.indptr), shape=links.shape)
-
-
-def _returned_links(links: csr_array) -> int:
-    pattern = csr_array((np.ones(links.nnz, bool), links.indices, links.indptr), shape=links.shape)
-    return pattern.multiply(pattern.T).nnz
-
-
-def _in_both_directions(links: csr_array) -> csr_array:
-    # Adding the transpose would drop the stored zeros, which are edges.
-    once = links.tocoo()
-    ends = np.r_[once.row, once.col], np.r_[once.col, once.row]
-    return csr_array((np.r_[once.data, once.data], ends), shape=links.shape)
-
-
-def _not_knn(degrees: np.ndarray, directed: bool) -> Caveat:
-    return Caveat(
-        code="not_a_knn_graph",
-        message=(
-            f"This is no kNN graph: its {'out-' if directed else ''}degrees run from "
-            f"{degrees.min()} to {degrees.max()} (median {np.median(degrees):g}) among "
-            f"{len(degrees):,} vertices. It may be a subset, mutual or shared-neighbour graph. "
-            "It can be mapped, but density and dimension need each vertex's k nearest neighbours, "
-            "with k below half the vertices."
-        ),
-    )

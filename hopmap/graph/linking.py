@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from hopmap.graph.inspection import Plan
 from hopmap.graph.points import great_circle
 from hopmap.graph.search import nearest
-from hopmap.graph.structure import Graph, build_graph, keep_best, with_data
+from hopmap.graph.structure import ArcData, Graph, build_graph, keep_best, with_data
 from hopmap.graph.summary import SearchSummary
 from hopmap.runtime.progress import Progress, portion
 
@@ -17,7 +17,7 @@ from hopmap.runtime.progress import Progress, portion
 class Linked:
     graph: Graph
     links: csr_array
-    """All that is known of who is near whom, in the input's order, with distances where known."""
+    """All that is known of who is near whom, in the input's order, with data as in a `Plan`."""
     order: np.ndarray
     """The row of `links` that each vertex of `graph` came from."""
     vertex: np.ndarray
@@ -54,12 +54,12 @@ def link(plan: Plan, progress: Progress) -> Linked:
         if options.metric == "haversine":
             links.data = great_circle(links.data)
     assert links is not None
-    graph, order = build_graph(
-        _nearest_links(links, plan.k) if plan.trims else links,
-        k=plan.k,
-        directed=plan.directed,
-        has_distances=plan.has_distances,
-    )
+    data: ArcData | None = "distances" if plan.has_distances else "keys" if plan.has_order else None
+    used = _nearest_links(links, plan.k) if plan.trims else links
+    if plan.values is not None:
+        used, data = with_data(links, plan.values), "values"
+    graph, order = build_graph(used, k=plan.k, directed=plan.directed, data=data)
+    graph = replace(graph, kind=plan.evidence.kind)
     vertex = np.empty_like(order)
     vertex[order] = np.arange(graph.n)
     if plan.cloud is not None:
@@ -73,4 +73,4 @@ def link(plan: Plan, progress: Progress) -> Linked:
 
 
 def _nearest_links(links: csr_array, k: int) -> csr_array:
-    return keep_best(links, -links.data, k)[0]
+    return keep_best(links, -links.data.astype(float), k)[0]

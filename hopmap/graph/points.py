@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hopmap.errors import InvalidInput, at_row
+from hopmap.graph.copies import first_copy
 from hopmap.options import Metric
 
 EARTH_RADIUS_KM = 6371.0088
@@ -27,16 +28,9 @@ def prepare_cloud(points: np.ndarray, metric: Metric) -> Cloud:
         points = _on_the_globe(points)
     # One memory layout, so that each kernel is compiled once.
     points = np.require(points, requirements=["C", "W"])
-    # Equal points have equal keys, and sorting those is far quicker than sorting rows.
-    keys = sum(np.pi**axis * column.astype(float) for axis, column in enumerate(points.T[:4]))
-    if np.diff(np.sort(keys)).all():
-        return Cloud(points, np.arange(len(points)))
-    # Adding zero turns −0.0 into 0.0, after which equal points have equal bytes.
-    points = points + 0
-    as_bytes = points.view(np.dtype((np.void, points.itemsize * points.shape[1])))[:, 0]
-    _, first, spot = np.unique(as_bytes, return_index=True, return_inverse=True)
-    first_rows = np.sort(first)
-    return Cloud(points[first_rows], np.searchsorted(first_rows, first)[spot])
+    first = first_copy(points)
+    rows = np.flatnonzero(first == np.arange(len(points)))
+    return Cloud(points if len(rows) == len(points) else points[rows], np.searchsorted(rows, first))
 
 
 def check_magnitude(values: np.ndarray, what: str) -> None:
@@ -66,8 +60,7 @@ def _unit_rows(points: np.ndarray) -> np.ndarray:
             f"{at_row(lengths.argmin())} is all zeros, so it has no direction for "
             "metric=cosine; remove it or use metric=euclidean"
         )
-    # Rounding lets multiples of one vector come out equal.
-    return (points / lengths.astype(points.dtype)[:, None]).round(12)
+    return points / lengths.astype(points.dtype)[:, None]
 
 
 def _on_the_globe(points: np.ndarray) -> np.ndarray:

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from hopmap.graph.summary import GraphKind
 from hopmap.runtime.kernels import in_parallel, kernel
 
 OUTWARD, INWARD, MUTUAL = 1, 2, 3
 """The data of `Graph.union` at (i, j): i lists j, j lists i, or both."""
+ArcData = Literal["distances", "keys", "values"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -29,6 +31,11 @@ class Graph:
     """The direction is an estimate: the input had none."""
     distances: np.ndarray | None = None
     """The plain length of each arc."""
+    ranks: np.ndarray | None = None
+    """The place of each arc in its list, from 0 for the nearest, if that is known."""
+    values: np.ndarray | None = None
+    """An undirected input's own value for each arc, such as a weight."""
+    kind: GraphKind = "knn"
     points: np.ndarray | None = None
     """Coordinates whose Euclidean distances are `distances`."""
     counts: np.ndarray | None = None
@@ -108,6 +115,11 @@ class Graph:
         """`values` less their mean in each component."""
         return values - self.component_means(values)[self.component]
 
+    def arc_data(self, arcs: slice | np.ndarray) -> dict[str, Any]:
+        """The fields that have an entry for each arc, for some arcs."""
+        fields = {"distances": self.distances, "ranks": self.ranks, "values": self.values}
+        return {name: data[arcs] for name, data in fields.items() if data is not None}
+
     def largest(self, count: int) -> Self:
         """The graph of the `count` largest components, whose vertices keep their numbers."""
         if count == len(self.sizes):
@@ -117,18 +129,19 @@ class Graph:
             self,
             arcs=diagonal_block(self.arcs, slice(0, n)),
             starts=self.starts[: count + 1],
-            distances=None if self.distances is None else self.distances[: self.arcs.indptr[n]],
+            **self.arc_data(slice(self.arcs.indptr[n])),
             points=None if self.points is None else self.points[:n],
             counts=None if self.counts is None else self.counts[:n],
         )
 
 
 def build_graph(
-    links: csr_array, *, k: int, directed: bool = True, has_distances: bool = False
+    links: csr_array, *, k: int, directed: bool = True, data: ArcData | None = None
 ) -> tuple[Graph, np.ndarray]:
     """Renumber `links` breadth first, which keeps every kernel's reads in the cache.
 
-    Returns the graph, and for each of its vertices the row of `links` that it came from.
+    `data` says what the data of `links` are: `distances`, `keys` that grow with those, or other
+    `values`. Returns the graph, and for each of its vertices the row of `links` that it came from.
     """
     backward = links.T.tocsr() if directed else links
     order, starts = _breadth_first(links.indptr, links.indices, backward.indptr, backward.indices)
@@ -143,7 +156,9 @@ def build_graph(
         starts=starts,
         k=k,
         directed=directed,
-        distances=arcs.data if has_distances else None,
+        distances=arcs.data if data == "distances" else None,
+        ranks=ranks_of(arcs, arcs.data) if directed and data in ("distances", "keys") else None,
+        values=arcs.data if data == "values" else None,
     )
     return graph, order
 
@@ -170,6 +185,13 @@ def keep_best(matrix: csr_array, scores: np.ndarray, k: int) -> tuple[csr_array,
     kept = _mark_best(matrix.indptr, scores.astype(np.float64, copy=False), k)
     indptr = np.r_[0, np.cumsum(np.minimum(np.diff(matrix.indptr), k))].astype(np.int32)
     return csr_array((matrix.data[kept], matrix.indices[kept], indptr), shape=matrix.shape), kept
+
+
+def ranks_of(matrix: csr_array, keys: np.ndarray) -> np.ndarray:
+    """The place of each entry in its row, from 0 for the least of `keys`."""
+    ranks, keys = np.empty(matrix.nnz, np.uint16), keys.astype(np.float64, copy=False)
+    in_parallel(_rank_rows, matrix.shape[0], matrix.indptr, keys, ranks, work=10 * matrix.nnz)
+    return ranks
 
 
 def with_data(pattern: csr_array, data: np.ndarray) -> csr_array:
@@ -230,6 +252,20 @@ def _mark_best(indptr: np.ndarray, scores: np.ndarray, k: int) -> np.ndarray:
         for entry in best[:count]:
             kept[entry] = True
     return kept
+
+
+@kernel
+def _rank_rows(
+    start: int, stop: int, indptr: np.ndarray, keys: np.ndarray, ranks: np.ndarray
+) -> None:
+    # Counting has no branches, and beats sorting at the lengths that lists have.
+    for i in range(start, stop):
+        row = keys[indptr[i] : indptr[i + 1]]
+        for position, key in enumerate(row):
+            count = 0
+            for other in range(len(row)):
+                count += (row[other] < key) | ((row[other] == key) & (other < position))
+            ranks[indptr[i] + position] = count
 
 
 @kernel

@@ -31,7 +31,7 @@ from hopmap.summary import Summary
 
 FORMAT = 1
 MANIFEST = "result.json"
-EDGE_VALUES = ("distance", "confidence")
+EDGE_VALUES = ("distance", "rank", "confidence")
 ALIGNMENT = 64
 """What Arrow recommends for buffers."""
 
@@ -83,6 +83,7 @@ def _graph_table(result: Result) -> pa.Table:
     lists = {
         "targets": (graph.indptr, graph.indices.astype(np.int32, copy=False)),
         "distance": (graph.indptr, result.distances),
+        "rank": (graph.indptr, result.ranks),
         "confidence": (graph.indptr, result.confidence),
         "incoming": (incoming.indptr, incoming.data),
     }
@@ -195,12 +196,12 @@ class SavedResult:
 
     def edges(self) -> pa.Table:
         """The same table as `Result.edges`."""
-        confidence = self._graph.get("confidence")
+        known = [self._graph.get(name) for name in ("confidence", "rank")]
         return edge_table(
             self.vertices["id"].chunk(0),
             self._offsets,
             self._graph["targets"].values.to_numpy(),
-            None if confidence is None else confidence.values.to_numpy(),
+            *(None if lists is None else lists.values.to_numpy() for lists in known),
         )
 
     def row_of(self, vertex_id: str) -> int | None:
@@ -208,7 +209,7 @@ class SavedResult:
         return None if row < 0 else row
 
     def lists(self, row: int) -> pa.Table:
-        """Whom a vertex lists: `row`, `id` and, where known, `distance` and `confidence`."""
+        """Whom a vertex lists: `row`, `id` and, where known, `distance`, `rank`, `confidence`."""
         entries = np.arange(self._offsets[row], self._offsets[row + 1])
         return self._neighbors(self._graph["targets"][row].values, entries)
 
@@ -223,7 +224,9 @@ class SavedResult:
             {"row": rows, "id": self.vertices["id"].take(rows)}
             | {name: self._graph[name].values.take(entries) for name in known}
         )
-        return table.sort_by("distance") if "distance" in known else table
+        return table.sort_by(
+            [(name, "ascending") for name in known if name != "confidence"] or "row"
+        )
 
 
 class _Archive(Mapping[str, pa.Buffer]):

@@ -17,10 +17,21 @@ _NUMBER = r"^\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*$"
 
 
 def edge_table(
-    ids: pa.Array, indptr: np.ndarray, indices: np.ndarray, confidence: np.ndarray | None
+    ids: pa.Array,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    confidence: np.ndarray | None,
+    ranks: np.ndarray | None,
 ) -> pa.Table:
-    """A row for each entry of a CSR graph. Its ids are dictionary-encoded: 8 bytes an edge."""
+    """A row for each entry of a CSR graph. Its ids are dictionary-encoded: 8 bytes an edge.
+
+    With `ranks`, each source's rows run from its nearest to its farthest.
+    """
     sources = np.repeat(np.arange(len(ids), dtype=np.int32), np.diff(indptr))
+    if ranks is not None:
+        order = np.empty_like(sources)
+        order[indptr[sources] + ranks] = np.arange(len(order), dtype=np.int32)
+        indices, confidence = indices[order], None if confidence is None else confidence[order]
     columns = {
         name: pa.DictionaryArray.from_arrays(rows, ids)
         for name, rows in (("source", sources), ("target", indices))

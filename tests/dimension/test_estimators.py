@@ -25,7 +25,7 @@ def with_distances(points, k):
     distances, neighbors = knn(points, k)
     indptr = np.arange(0, neighbors.size + 1, k, dtype=np.int32)
     links = (distances.ravel(), neighbors.ravel().astype(np.int32), indptr)
-    return graph_of(csr_array(links, shape=(len(points),) * 2), k, has_distances=True)
+    return graph_of(csr_array(links, shape=(len(points),) * 2), k, data="distances")
 
 
 def overlap(graph):

@@ -37,14 +37,6 @@ def test_edges_that_are_listed_once_are_undirected():
     assert (summary["directed"], summary["k"], summary["edges"]) == (False, 10, graph.nnz)
 
 
-def test_a_subset_is_mapped_but_has_no_density():
-    result = hopmap.analyze(adjacency=knn_matrix(POINTS, 10)[:150, :150], embedding_method="mds")
-    assert "not_a_knn_graph" in [warning["code"] for warning in result.summary["warnings"]]
-    assert result.dimension is None
-    assert result.vertices()["log_density"].null_count == 150
-    assert np.isfinite(result.embedding).all()
-
-
 def test_islands_and_isolated_vertices_are_components_of_their_own():
     result = hopmap.analyze(neighbors=[*INDICES.tolist(), [401], [400], []], compute="density")
     assert result.component[-4:].tolist() == [0, 1, 1, 2]

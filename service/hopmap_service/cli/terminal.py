@@ -1,6 +1,7 @@
 """`hopmap run`: one analysis in this process, with a progress bar, a summary and files."""
 
 import sys
+import warnings
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,8 @@ def run(
     if plot and not {"embedding", "eigenmap"} & set(options.compute):
         raise InvalidInput("--plot needs a map; add embedding to --compute")
 
+    # The summary reports them.
+    warnings.simplefilter("ignore", hopmap.HopmapWarning)
     console = Console(stderr=True)
     columns = ("{task.description:<10}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     with Progress(

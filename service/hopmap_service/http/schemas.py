@@ -137,6 +137,8 @@ class Neighbor(Schema):
     row: int
     distance: float | None = None
     """Present where distances are known."""
+    rank: int | None = None
+    """The place in its list, from 0 for the nearest. Present where the order is known."""
     confidence: float | None = None
     """Present where the direction was recovered."""
 
@@ -147,7 +149,7 @@ class Vertex(Schema):
     vertex: dict[str, Any]
     """Its value in each column."""
     lists: list[Neighbor]
-    """Nearest first, where distances are known."""
+    """Nearest first, where distances or ranks are known."""
     listed_by: list[Neighbor]
 
 

@@ -7,6 +7,7 @@ import gc
 import logging
 import signal
 import sys
+import warnings
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
@@ -14,7 +15,7 @@ import pyarrow as pa
 from numba.core import event
 
 from hopmap.analysis import analyze
-from hopmap.errors import HopmapError
+from hopmap.errors import HopmapError, HopmapWarning
 from hopmap.options import Options
 from hopmap.output.saved import save
 from hopmap.summary import Summary
@@ -137,6 +138,8 @@ if __name__ == "__main__":
     for signal_number in STOP_SIGNALS:
         signal.signal(signal_number, signal.SIG_IGN)
     configure_logging()
+    # They are for the client, who finds them in the summary.
+    warnings.simplefilter("ignore", HopmapWarning)
     session = Session(open_store(Settings().data_dir), Connection(int(sys.argv[1])))
     event.register("numba:compile", session)
     with suppress(EOFError, BrokenPipeError):

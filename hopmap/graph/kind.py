@@ -1,0 +1,148 @@
+"""What kind of graph this is: its k, what a pipeline did to it, and whether it is kNN at all."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hopmap.graph.copies import near_heaps
+from hopmap.graph.summary import Evidence
+
+_STRAY_SHARE = 0.01
+"""Vertices that may have lost links, as to a quality filter, without changing the graph's kind."""
+# Nearest neighbours, even of 200-dimensional noise, return 15% of their arcs beyond chance, and
+# half as many after filtering. Top lists by inner product or co-occurrence return 1 to 7%.
+_LEAST_RETURNED = 0.08
+# Between those, lists that are no metric's still leave far more vertices out than these.
+_MOSTLY_HUBS = {"returned": 0.25, "never_listed": 0.3}
+
+
+def directed_kind(links: csr_array, returned: csr_array) -> tuple[Evidence, int]:
+    """The kind of a directed graph, and its k. `returned` holds the arcs that are."""
+    n, lengths = links.shape[0], np.diff(links.indptr)
+    counts = np.bincount(lengths[lengths > 0], minlength=lengths.max() + 2)
+    k = int(np.quantile(lengths[lengths > 0], 0.5, method="lower"))
+    # Where only some rows listed themselves, the rest have one neighbour more. At a tiny k, that
+    # allowance would admit any sparse graph.
+    off_by_one = max(counts[k - 1], counts[k + 1]) if k > 2 else 0
+    is_even = counts[k] + off_by_one >= (1 - 2 * _STRAY_SHARE) * counts.sum()
+    is_filtered = not is_even and _is_bounded(lengths[lengths > 0], counts)
+    k = _longest_list(counts) if is_filtered else k
+    if k >= n / 2 or not (is_even or is_filtered):
+        return _by_degrees(lengths, "out-degrees"), k
+    if fault := _not_by_distance(links, returned):
+        return Evidence(kind="other", reason=fault), k
+    if is_even and _is_drawn_by_batch(links):
+        reason = (
+            "Every list takes the same number from each block of rows, as batch-balanced search "
+            "(BBKNN) does. Send the plain nearest neighbours, such as of batch-corrected points."
+        )
+        return Evidence(kind="other", reason=reason), k
+    if is_even:
+        return Evidence(kind="knn", reason=f"Nearly every list has {k} entries."), k
+    return _filter_of(links, returned, k), k
+
+
+def union_kind(degrees: np.ndarray, asked: int | None) -> tuple[Evidence, int]:
+    """The kind of an undirected graph, and its k: the least degree, strays aside."""
+    # No vertex of a union graph has fewer than k links and many have just k, so the histogram
+    # has a cliff there. Strays make smaller steps below it.
+    counts = np.bincount(degrees)[: int(np.quantile(degrees, _STRAY_SHARE, method="higher")) + 1]
+    k = int(np.argmax(counts / (1 + np.r_[0, counts[:-1]])))
+    if any(_fits_union(degrees, guess) for guess in {k, asked or k}):
+        reason = f"Every edge is returned, and the degrees start at {k}."
+        return Evidence(kind="union", reason=reason), k
+    return _by_degrees(degrees, "degrees"), k
+
+
+def _fits_union(degrees: np.ndarray, k: int) -> bool:
+    """The degrees of a union graph start abruptly at k, or stay close to it.
+
+    Those of a mutual graph or a mesh pile up at the top, and those of a shared-neighbour graph thin
+    out on both sides. Each vertex adds at most k edges, so the mean of a union is at most 2k.
+    """
+    n = len(degrees)
+    if not 0 < k < n / 2:
+        return False
+    counts, excess = np.bincount(degrees, minlength=k + 1), degrees.mean() - k
+    top_heavy = counts[degrees.max()] > 3 * counts[k]
+    bell_shaped = counts[k] < 0.02 * n and excess > max(2 * degrees.std(), 0.35 * k)
+    return bool(excess <= k and not top_heavy and not bell_shaped)
+
+
+def _is_bounded(lengths: np.ndarray, counts: np.ndarray) -> bool:
+    """Filters only shorten lists, whereas the degrees of a social graph have a long upper tail."""
+    top = _longest_list(counts)
+    piles_up = counts[top] > 0.03 * len(lengths) and counts[top] > 0.7 * counts[top - 1]
+    return bool(lengths.mean() >= 3 and (piles_up or top <= 2 * np.median(lengths) + 3))
+
+
+def _longest_list(counts: np.ndarray) -> int:
+    top = int(np.flatnonzero(counts[::-1].cumsum()[::-1] >= _STRAY_SHARE / 4 * counts.sum())[-1])
+    # A few rows are one longer than a full list if they did not list themselves.
+    return top - int(top > 2 and counts[top - 1] > 3 * max(counts[top], counts[top - 2]))
+
+
+def _by_degrees(degrees: np.ndarray, noun: str) -> Evidence:
+    return Evidence(
+        kind="other",
+        reason=f"Its {noun} run from {degrees.min()} to {degrees.max()} (median "
+        f"{np.median(degrees):g}) among {len(degrees):,} vertices, as in a mutual, "
+        "shared-neighbour or social graph. Send each vertex's k nearest neighbours, with k below "
+        "half the vertices: Seurat's nn graph, or scanpy's distances.",
+    )
+
+
+def _not_by_distance(links: csr_array, returned: csr_array) -> str | None:
+    lengths = np.diff(links.indptr)
+    in_degree = np.bincount(links.indices, minlength=len(lengths))
+    ordinary = (lengths > 0) & ~near_heaps(links)
+    if not in_degree[ordinary].any():
+        ordinary = lengths > 0
+    share = np.diff(returned.indptr)[ordinary].sum() / in_degree[ordinary].sum()
+    never, listed = np.mean(in_degree[ordinary] == 0), lengths[ordinary].mean()
+    chance = listed / len(lengths)
+    # Short lists leave more vertices out in any geometry.
+    hubs = share < _MOSTLY_HUBS["returned"] and never > _MOSTLY_HUBS["never_listed"] + 0.8 / listed
+    if share - chance >= _LEAST_RETURNED * (1 - chance) and not hubs:
+        return None
+    return (
+        f"Only {share:.0%} of its arcs are returned, and {never:.0%} of its vertices are never "
+        "listed, as in lists by inner product, by co-occurrence or at random. Search by cosine "
+        "or Euclidean distance instead, or send the vectors with metric=cosine."
+    )
+
+
+def _is_drawn_by_batch(links: csr_array) -> bool:
+    """Whether some row number splits every list, with its owner, at the same place."""
+    lengths = np.diff(links.indptr)
+    k = int(np.median(lengths))
+    rows = np.flatnonzero(lengths == k)[:: len(lengths) // 2000 + 1]
+    lists = links.indices[links.indptr[rows, None] + np.arange(k)]
+    # Below 100 rows, a few near the middle could lie between all the others by chance.
+    return len(rows) >= 100 and any(
+        (each[:, :-1].max(axis=0) < each[:, 1:].min(axis=0)).any()
+        for each in (lists, np.sort(np.c_[lists, rows]))
+    )
+
+
+def _filter_of(links: csr_array, returned: csr_array, k: int) -> Evidence:
+    """Tell what made the lists uneven from the arcs that go unreturned, into and out of them."""
+    lengths, mutual = np.diff(links.indptr), np.diff(returned.indptr)
+    in_degree = np.bincount(links.indices, minlength=len(lengths))
+    found = f"Lists have up to {k} entries, and {lengths.mean():.1f} on average."
+
+    def unreturned(arcs: np.ndarray, among: np.ndarray) -> float:
+        return (1 + (arcs - mutual)[among].sum()) / (1 + arcs[among].sum())
+
+    is_short = (lengths > 0) & (lengths < k)
+    # A short list under a threshold holds all that are within it, and so all who list its owner.
+    if unreturned(in_degree, is_short) < 0.2 * unreturned(in_degree, lengths >= k):
+        why = "Short lists return every arc, so a threshold cut them, and they mean sparse places."
+        return Evidence(kind="threshold", reason=f"{found} {why}")
+    # The nearest few are returned more often than the rest; a random few are not.
+    is_short = (lengths > 0) & (lengths < lengths[lengths > 0].mean())
+    is_far_shorter = lengths[is_short].mean() < 0.8 * lengths[(lengths > 0) & ~is_short].mean()
+    if is_far_shorter and unreturned(lengths, is_short) < 0.9 * unreturned(lengths, ~is_short):
+        why = "Short lists are returned more often, so they keep their nearest entries."
+        return Evidence(kind="truncated", reason=f"{found} {why}")
+    why = "Short lists are like the others, so links or vertices were dropped regardless of length."
+    return Evidence(kind="thinned", reason=f"{found} {why}")

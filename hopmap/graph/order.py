@@ -1,0 +1,82 @@
+"""Whether the order of a graph's lists, or of its values, tells who is nearer.
+
+In a list that runs from near to far, overlap falls and fewer arcs are returned. Sorting by id,
+price or popularity can fake that, but then every list puts any two vertices in the same order.
+"""
+
+from typing import Literal
+
+import numpy as np
+from scipy.sparse import csr_array
+
+Trend = Literal[-1, 0, 1]
+"""1 if keys grow with distance, −1 if they fall, and 0 if the links do not say."""
+
+_ENTRIES_READ, _ARCS = 400_000, (400, 8000)
+# Exact lists of 200-dimensional noise, the faintest case, have a correlation of about 0.07.
+_FAINTEST = 0.05
+# Neighbours agree on the order of about two pairs in three, and copies on all.
+_UNANIMOUS = 0.93
+
+
+def trend(links: csr_array, keys: np.ndarray) -> Trend:
+    """How `keys`, one for each entry of `links`, go with distance, on a sample of the arcs."""
+    n, indptr = links.shape[0], links.indptr
+    if is_nearly_complete(links):
+        return _trend_of_profiles(csr_array((keys, links.indices, indptr), shape=links.shape))
+    count = int(np.clip(_ENTRIES_READ * n // links.nnz, *_ARCS))
+    arcs = np.random.default_rng(0).choice(links.nnz, min(count, links.nnz), replace=False)
+    sources, targets = np.searchsorted(indptr, arcs, side="right") - 1, links.indices[arcs]
+    (own, own_entry), (theirs, their_entry) = _lists(links, sources), _lists(links, targets)
+
+    def mean(arc: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return np.bincount(arc, values, len(arcs)) / np.bincount(arc, minlength=len(arcs)).clip(1)
+
+    def steps(arc: np.ndarray, entries: np.ndarray) -> np.ndarray:
+        return np.sign(np.diff(keys[entries].astype(float)))[np.diff(arc) == 0]
+
+    members = own * n + links.indices[own_entry], theirs * n + links.indices[their_entry]
+    _, in_own, in_theirs = np.intersect1d(*members, assume_unique=True, return_indices=True)
+    by_id = steps(own, own_entry)
+    agree = steps(own[in_own], own_entry[in_own]) == steps(own[in_own], their_entry[in_theirs])
+    if abs(by_id.sum()) >= _UNANIMOUS * len(by_id) or agree.sum() > _UNANIMOUS * len(agree) + 1:
+        return 0
+    place = mean(own, np.sign(keys[arcs][own].astype(float) - keys[own_entry]))
+    overlap = mean(theirs, np.bincount(in_theirs, minlength=len(theirs)))
+    returned = mean(theirs, links.indices[their_entry] == sources[theirs]) > 0
+    fall = -(_correlation(place, overlap) + _correlation(place, returned)) / 2
+    if abs(fall) < max(_FAINTEST, 2.5 / np.sqrt(len(arcs))):
+        return 0
+    return 1 if fall > 0 else -1
+
+
+def is_nearly_complete(links: csr_array) -> bool:
+    return bool(np.median(np.diff(links.indptr)) >= 0.9 * (links.shape[0] - 1))
+
+
+def _lists(links: csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The entries of `rows` in turn, each with the position of its row among them."""
+    starts = links.indptr[rows]
+    lengths = links.indptr[rows + 1] - starts
+    owner = np.repeat(np.arange(len(rows)), lengths)
+    return owner, np.arange(len(owner)) + (starts - lengths.cumsum() + lengths)[owner]
+
+
+def _trend_of_profiles(matrix: csr_array) -> Trend:
+    """Where all list all, a vertex sees the others much as its nearest neighbour does."""
+
+    def profiles(rows: np.ndarray) -> np.ma.MaskedArray:
+        values = np.ma.masked_equal(matrix[rows].toarray().astype(float), 0)
+        return values - values.mean(axis=1, keepdims=True)
+
+    own = profiles(np.arange(0, matrix.shape[0], matrix.shape[0] // 64 + 1))
+    least, most = (profiles(pick(axis=1)) for pick in (own.argmin, own.argmax))
+    lead = _correlation(*(each.filled(0).ravel() for each in (own, least)))
+    lead -= _correlation(*(each.filled(0).ravel() for each in (own, most)))
+    return 0 if abs(lead) < _FAINTEST else 1 if lead > 0 else -1
+
+
+def _correlation(first: np.ndarray, second: np.ndarray) -> float:
+    if len(first) < 3 or not (first.std() and second.std()):
+        return 0.0
+    return float(np.corrcoef(first, second)[0, 1])
