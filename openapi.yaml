@@ -20,6 +20,37 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/Status'
+      - name: name
+        in: query
+        description: The whole name, exactly.
+        required: false
+        schema:
+          title: Name
+          description: The whole name, exactly.
+          type: string
+      - name: tag
+        in: query
+        description: If repeated, the job must have them all.
+        required: false
+        schema:
+          title: Tag
+          maxItems: 20
+          type: array
+          items:
+            type: string
+          description: If repeated, the job must have them all.
+          default: []
+      - name: search
+        in: query
+        description: Part of the name or of a tag, in either case. A page may be short without being the
+          last.
+        required: false
+        schema:
+          title: Search
+          description: Part of the name or of a tag, in either case. A page may be short without being
+            the last.
+          maxLength: 200
+          type: string
       - name: limit
         in: query
         required: false
@@ -211,6 +242,18 @@ paths:
         '422':
           description: '`invalid_input`: The input or an option is not valid. `limit_exceeded`: The input
             is past a limit. `idempotency_key_reused`: The key belongs to another request.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`: Not found.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`not_finished`: The job has not finished.'
           content:
             application/problem+json:
               schema:
@@ -411,6 +454,57 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       deprecated: false
+  /v1/jobs/{id}/result.hopmap:
+    get:
+      tags:
+      - results
+      summary: Download the whole result, for `hopmap.load`
+      operationId: get_saved_result
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          title: Id
+          pattern: ^[0-9a-f]{38}$
+          type: string
+          examples:
+          - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      responses:
+        '404':
+          description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`not_finished`: The job has not finished. `cancelled`: The job was cancelled.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_input`: The input or an option is not valid. `limit_exceeded`: The input
+            is past a limit. `not_converged`: A solver did not converge. `time_limit`: The job ran out
+            of time. `memory_limit`: The job ran out of memory.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '200':
+          description: The saved result
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: Another error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      deprecated: false
   /v1/jobs/{id}/vertices.csv:
     get:
       tags:
@@ -452,7 +546,9 @@ paths:
         '200':
           description: The table
           content:
-            text/csv: {}
+            text/csv:
+              schema:
+                type: string
         default:
           description: Another error
           content:
@@ -500,7 +596,14 @@ paths:
         '200':
           description: The table
           content:
-            application/vnd.apache.parquet: {}
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
         default:
           description: Another error
           content:
@@ -606,7 +709,9 @@ paths:
         '200':
           description: The table
           content:
-            text/csv: {}
+            text/csv:
+              schema:
+                type: string
         default:
           description: Another error
           content:
@@ -654,7 +759,9 @@ paths:
         '200':
           description: The table
           content:
-            text/csv: {}
+            text/csv:
+              schema:
+                type: string
         default:
           description: Another error
           content:
@@ -702,7 +809,14 @@ paths:
         '200':
           description: The table
           content:
-            application/vnd.apache.parquet: {}
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
         default:
           description: Another error
           content:
@@ -801,7 +915,9 @@ paths:
         '200':
           description: The table
           content:
-            text/plain: {}
+            text/plain:
+              schema:
+                type: string
         default:
           description: Another error
           content:
@@ -849,7 +965,14 @@ paths:
         '200':
           description: The picture
           content:
-            image/png: {}
+            image/png:
+              schema:
+                type: string
+                format: binary
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
         default:
           description: Another error
           content:
@@ -958,7 +1081,10 @@ paths:
         '200':
           description: Four bytes for each vertex.
           content:
-            application/octet-stream: {}
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
         default:
           description: Another error
           content:
@@ -1150,7 +1276,14 @@ paths:
         '200':
           description: The images, the first on top.
           content:
-            image/png: {}
+            image/png:
+              schema:
+                type: string
+                format: binary
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
         default:
           description: Another error
           content:
@@ -1206,7 +1339,9 @@ paths:
         '200':
           description: Those rows of vertices.csv.
           content:
-            text/csv: {}
+            text/csv:
+              schema:
+                type: string
         default:
           description: Another error
           content:
@@ -1254,7 +1389,14 @@ paths:
         '200':
           description: A file to upload.
           content:
-            application/gzip: {}
+            application/gzip:
+              schema:
+                type: string
+                format: binary
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
         '404':
           description: '`not_found`: Not found.'
           content:
@@ -1328,7 +1470,9 @@ paths:
         '200':
           description: Prometheus's text format
           content:
-            text/plain: {}
+            text/plain:
+              schema:
+                type: string
         default:
           description: Another error
           content:
@@ -1854,6 +1998,13 @@ components:
       - status
       - progress
       - name
+      - tags
+      - team
+      - source
+      - keep_input
+      - input_from
+      - onto
+      - align_to
       - created_at
       - started_at
       - finished_at
@@ -1880,7 +2031,50 @@ components:
           anyOf:
           - type: string
           - type: 'null'
-          description: The name of the uploaded file.
+          description: As given, or else that of the file.
+        tags:
+          title: Tags
+          type: array
+          items:
+            type: string
+        team:
+          title: Team
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Of the token that submitted it.
+        source:
+          title: Source
+          anyOf:
+          - type: string
+          - type: 'null'
+        keep_input:
+          title: Keep Input
+          type: boolean
+        input_from:
+          title: Input From
+          anyOf:
+          - pattern: ^[0-9a-f]{38}$
+            type: string
+            examples:
+            - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+          - type: 'null'
+        onto:
+          title: Onto
+          anyOf:
+          - pattern: ^[0-9a-f]{38}$
+            type: string
+            examples:
+            - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+          - type: 'null'
+        align_to:
+          title: Align To
+          anyOf:
+          - pattern: ^[0-9a-f]{38}$
+            type: string
+            examples:
+            - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+          - type: 'null'
         created_at:
           title: Created At
           type: string
@@ -1964,7 +2158,7 @@ components:
           description: An array for each column, in the order of the input's rows.
     JsonJob:
       additionalProperties: false
-      description: Options, and exactly one of `points`, `adjacency`, `neighbors` and `edges`.
+      description: Options, and one of `points`, `adjacency`, `neighbors`, `edges`, `source`, `input_from`.
       properties:
         compute:
           default:
@@ -2195,6 +2389,63 @@ components:
             type: string
           title: Label Columns
           type: array
+        name:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: To find the job by. The default is the name of the file.
+          title: Name
+        tags:
+          default: []
+          description: To find the job by.
+          items:
+            maxLength: 200
+            minLength: 1
+            type: string
+          maxItems: 20
+          title: Tags
+          type: array
+        source:
+          anyOf:
+          - maxLength: 1024
+            type: string
+          - type: 'null'
+          default: null
+          description: 'In place of data: `s3://bucket/key`, a file or a folder of parts, under `HOPMAP_SOURCES`.'
+          title: Source
+        keep_input:
+          default: false
+          description: Keep the input until the job is deleted, for `input_from` and for placing points.
+          title: Keep Input
+          type: boolean
+        input_from:
+          anyOf:
+          - pattern: ^[0-9a-f]{38}$
+            type: string
+          - type: 'null'
+          default: null
+          description: 'In place of data: the job whose kept input to run with these options.'
+          title: Input From
+        onto:
+          anyOf:
+          - pattern: ^[0-9a-f]{38}$
+            type: string
+          - type: 'null'
+          default: null
+          description: The finished job on whose maps and scales to place these rows.
+          title: Onto
+        align_to:
+          anyOf:
+          - pattern: ^[0-9a-f]{38}$
+            type: string
+          - type: 'null'
+          default: null
+          description: The finished job whose map, cluster numbers and density scale to keep, matched
+            by id.
+          title: Align To
         points:
           anyOf:
           - items:
@@ -2889,23 +3140,17 @@ components:
           title: Compute
           type: array
         k:
-          anyOf:
-          - minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
           description: Neighbours per vertex, itself not counted. Measured from a graph; grows with n
             for points.
           title: K
+          minimum: 1
+          type: integer
         dimension:
-          anyOf:
-          - maximum: 1000
-            minimum: 0.5
-            type: number
-          - type: 'null'
-          default: null
           description: The intrinsic dimension, if you know it. Estimated otherwise.
           title: Dimension
+          maximum: 1000
+          minimum: 0.5
+          type: number
         n_components:
           default: 2
           description: Columns of the embedding and of the eigenmap.
@@ -2923,23 +3168,20 @@ components:
           title: Metric
           type: string
         distances:
-          anyOf:
-          - enum:
-            - ignore
-            - rank
-            - plain
-            - squared
-            - cosine
-            - similarity
-            type: string
-          - type: 'null'
-          default: null
           description: 'What a graph''s values are: `plain`, `squared`, `cosine` (1 − similarity) or `similarity`.
 
             `rank` uses only the order of each list, and `ignore` the links alone. The default is `plain`
 
             for points, and for a graph `rank` if its order tells nearness.'
           title: Distances
+          enum:
+          - ignore
+          - rank
+          - plain
+          - squared
+          - cosine
+          - similarity
+          type: string
         dimension_method:
           default: auto
           description: '`auto` is `distance` where distances are known, else `overlap`.'
@@ -3005,25 +3247,19 @@ components:
           title: Resolution
           type: number
         compare:
-          anyOf:
-          - minLength: 1
-            type: string
-          - type: 'null'
-          default: null
           description: 'A label with two values: find where the second, in sorted order, is denser than
             the first.
 
             It brings the clusters with it.'
           title: Compare
+          minLength: 1
+          type: string
         image_shape:
-          anyOf:
-          - pattern: ^[1-9][0-9]{0,3}x[1-9][0-9]{0,3}$
-            type: string
-          - type: 'null'
-          default: null
           description: Height x width, such as `8x8`, if each point is an image that the viewer should
             show.
           title: Image Shape
+          pattern: ^[1-9][0-9]{0,3}x[1-9][0-9]{0,3}$
+          type: string
         seed:
           default: 0
           description: The same input, options, version and machine give the same result.
@@ -3032,61 +3268,40 @@ components:
           title: Seed
           type: integer
         kind:
-          anyOf:
-          - enum:
-            - points
-            - adjacency
-            - neighbors
-            - edges
-            type: string
-          - type: 'null'
-          default: null
           description: What the file holds. Recognised from its content by default.
           title: Kind
+          enum:
+          - points
+          - adjacency
+          - neighbors
+          - edges
+          type: string
         key:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
           description: The array to read from a file that holds several, such as `I` or `obsm/X_pca`.
           title: Key
+          type: string
         distance_key:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
           description: The array or column that holds the distances.
           title: Distance Key
+          type: string
         delimiter:
-          anyOf:
-          - maxLength: 2
-            minLength: 1
-            type: string
-          - type: 'null'
-          default: null
           description: The character between the cells of a text file. Recognised by default.
           title: Delimiter
+          maxLength: 2
+          minLength: 1
+          type: string
         id_column:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
           description: The column that names each row.
           title: Id Column
+          type: string
         source_column:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
           description: The column of an edge list that says who lists.
           title: Source Column
+          type: string
         target_column:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
           description: The column of an edge list that says who is listed.
           title: Target Column
+          type: string
         label_columns:
           default: []
           description: Columns of the input to carry into the result.
@@ -3094,25 +3309,63 @@ components:
             type: string
           title: Label Columns
           type: array
+        name:
+          description: To find the job by. The default is the name of the file.
+          title: Name
+          maxLength: 200
+          minLength: 1
+          type: string
+        tags:
+          default: []
+          description: To find the job by.
+          items:
+            maxLength: 200
+            minLength: 1
+            type: string
+          maxItems: 20
+          title: Tags
+          type: array
+        source:
+          description: 'In place of data: `s3://bucket/key`, a file or a folder of parts, under `HOPMAP_SOURCES`.'
+          title: Source
+          maxLength: 1024
+          type: string
+        keep_input:
+          default: false
+          description: Keep the input until the job is deleted, for `input_from` and for placing points.
+          title: Keep Input
+          type: boolean
+        input_from:
+          description: 'In place of data: the job whose kept input to run with these options.'
+          title: Input From
+          pattern: ^[0-9a-f]{38}$
+          type: string
+        onto:
+          description: The finished job on whose maps and scales to place these rows.
+          title: Onto
+          pattern: ^[0-9a-f]{38}$
+          type: string
+        align_to:
+          description: The finished job whose map, cluster numbers and density scale to keep, matched
+            by id.
+          title: Align To
+          pattern: ^[0-9a-f]{38}$
+          type: string
         file:
-          description: Points or a graph, in any supported format.
+          description: Points or a graph, in any supported format. Repeat it for the parts of one table.
           format: binary
           title: File
           type: string
         ids:
-          default: null
           description: A file with the name of each row.
           format: binary
           title: Ids
           type: string
         labels:
-          default: null
           description: A table keyed by id, whose columns are carried into the result.
           format: binary
           title: Labels
           type: string
-      required:
-      - file
       title: UploadJob
       type: object
     Vertex:
@@ -3148,7 +3401,7 @@ components:
     token:
       type: http
       scheme: bearer
-      description: '`HOPMAP_API_TOKEN`, if set'
+      description: '`HOPMAP_API_TOKEN`, or a team''s'
 tags:
 - name: jobs
 - name: results

@@ -1,4 +1,4 @@
-"""Real `hopmap` and Redis processes on loopback, for the benchmarks and the tests.
+"""Real `hopmap`, Redis and MinIO processes on loopback, for the benchmarks and the tests.
 
 with Server(folder) as server:
     server.wait_until_warm()
@@ -17,6 +17,7 @@ import sysconfig
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -37,6 +38,11 @@ def wait_for(find: Callable[[], Value | None], seconds: float = 120) -> Value:
     return found
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 def is_alive(process: psutil.Process) -> bool:
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
@@ -48,7 +54,8 @@ class Program:
 
     def __init__(self, folder: Path, command: Sequence[str], **environment: object) -> None:
         self.folder, self.command = folder, command
-        inherited = {name: value for name, value in os.environ.items() if "HOPMAP_" not in name}
+        own = ("HOPMAP_", "AWS_")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(own)}
         self.environment = inherited | {name: str(value) for name, value in environment.items()}
         self.start()
 
@@ -108,8 +115,7 @@ class Redis(Program):
     """An empty Redis that saves nothing, and keeps its port when it is started again."""
 
     def __init__(self, folder: Path) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         self.url = f"redis://127.0.0.1:{port}/0"
         super().__init__(
             folder, ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
@@ -120,14 +126,48 @@ class Redis(Program):
         self.wait_for_log("Ready to accept connections")
 
 
+class Minio(Program):
+    """An S3 server with the buckets `jobs` and `lake`. It keeps its port and data on a restart."""
+
+    def __init__(self, folder: Path) -> None:
+        address, secret = f"127.0.0.1:{free_port()}", secrets.token_hex(8)
+        # Without keys and an endpoint, a client would ask a cloud's metadata address.
+        self.access = {
+            "AWS_ENDPOINT_URL": f"http://{address}",
+            "AWS_ACCESS_KEY_ID": "hopmap",
+            "AWS_SECRET_ACCESS_KEY": secret,
+            "AWS_REGION": "us-east-1",
+        }
+        for bucket in ("jobs", "lake"):
+            (folder / "minio" / bucket).mkdir(parents=True)
+        command = ["minio", "server", "minio", "--address", address, "--certs-dir", "certs"]
+        switches = {"MINIO_UPDATE": "off", "MINIO_BROWSER": "off"}
+        super().__init__(
+            folder, command, MINIO_ROOT_USER="hopmap", MINIO_ROOT_PASSWORD=secret, **switches
+        )
+
+    def start(self) -> None:
+        super().start()
+        self.wait_for_log("Docs: ")
+
+    def stop(self) -> None:
+        self.signal_all(signal.SIGKILL)
+        self.process.wait()
+
+    def settings(self, prefix: str) -> dict[str, str]:
+        """The variables of a `Server` or a `Worker` whose jobs are under `prefix`."""
+        return self.access | {"HOPMAP_DATA_DIR": f"s3://jobs/{prefix}", "TMPDIR": str(self.folder)}
+
+
 class Worker(Program):
-    """`hopmap worker`, with its data in `folder / "data"`. Keywords are environment variables."""
+    """`hopmap worker`, by default with its data in `folder / "data"`. Keywords are variables."""
 
     subcommand: tuple[str, ...] = ("worker",)
 
     def __init__(self, folder: Path, *arguments: str, **environment: object) -> None:
         self.data_dir = folder / "data"
-        command = [HOPMAP, *self.subcommand, "--data-dir", str(self.data_dir), *arguments]
+        location = str(environment.pop("HOPMAP_DATA_DIR", self.data_dir))
+        command = [HOPMAP, *self.subcommand, "--data-dir", location, *arguments]
         super().__init__(folder, command, **environment)
 
     def wait_until_warm(self) -> None:
@@ -189,6 +229,13 @@ class Server(Worker):
                 raise TimeoutError(f"the job is stuck: {job}\n{self.log}")
             job = self.job(job, wait=min(seconds, 60))
         return job
+
+    def as_team(self, token: str) -> Self:
+        """The same server, called with another token."""
+        other = copy(self)
+        other.http = Client(self.url)
+        other.http.headers["Authorization"] = f"Bearer {token}"
+        return other
 
     def run(self, **body: Any) -> dict[str, Any]:
         return self.finished(self.submit(**body))

@@ -5,10 +5,13 @@ from flask_openapi import OpenAPI
 from hopmap_service import viewer
 from hopmap_service.http import description, downloads, jobs, operations
 from hopmap_service.http.access import protect
+from hopmap_service.http.lookup import hide_other_teams
 from hopmap_service.http.metrics import Metrics
 from hopmap_service.http.parts import Parts
+from hopmap_service.http.proxy import behind_proxy
 from hopmap_service.http.replies import handle_error, refuse_parameters
 from hopmap_service.http.waiting import WaitingRoom
+from hopmap_service.viewer import sign_in
 from hopmap_worker.queue.broker import Broker
 from hopmap_worker.queue.intake import Intake
 from hopmap_worker.settings import Settings
@@ -16,13 +19,18 @@ from hopmap_worker.store.jobs import open_store
 
 
 def create_app(settings: Settings) -> OpenAPI:
-    store, broker = open_store(settings.data_dir), Broker(settings)
+    store, broker = open_store(settings), Broker(settings)
     store.prepare()
     app = create_routes()
     intake = Intake(settings, store, broker)
-    app.extensions["hopmap"] = Parts(settings, store, broker, intake, WaitingRoom())
+    app.extensions["hopmap"] = Parts(
+        settings, store, broker, intake, WaitingRoom(store.objects.poll_seconds)
+    )
     app.extensions["metrics"] = Metrics(store)
-    protect(app, settings)
+    protect(app, (*sign_in.PATHS, *sign_in.FILES), sign_in.challenge)
+    app.before_request(hide_other_teams)
+    sign_in.add_routes(app)
+    app.wsgi_app = behind_proxy(app.wsgi_app, settings.url_prefix)  # type: ignore[method-assign,assignment]
     return app
 
 

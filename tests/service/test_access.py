@@ -96,3 +96,40 @@ def test_a_fault_of_ours_reveals_nothing(api, body, tmp_path):
     response = client.get(job["links"]["self"])
     assert (response.status_code, response.json["code"]) == (500, "internal_error")
     assert str(tmp_path) not in response.text and "Traceback" not in response.text
+
+
+def test_signing_out_ends_the_cookie(api):
+    client = api(api_token=TOKEN)
+    client.post("/sign-in", data={"token": TOKEN})
+    assert not client.get_cookie("hopmap").secure
+    client.post("/sign-out")
+    assert client.get("/v1/jobs").status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("setting", "header", "passed_on"), [("/a/b", "", "/a/b"), ("/a/b/", "", ""), ("", "/a/b", "")]
+)
+def test_behind_a_tls_proxy_under_a_prefix(api, body, setting, header, passed_on):
+    client = api(api_token=TOKEN, url_prefix=setting)
+    proxy = {"X-Forwarded-Proto": "https", "X-Forwarded-Prefix": header}
+    proxy |= {"X-Forwarded-Host": "example.org", "Origin": "https://example.org"}
+    assert 'value="/a/b/docs"' in client.get(f"{passed_on}/docs", headers=proxy | PAGE).text
+    signed_in = client.post(f"{passed_on}/sign-in", data={"token": TOKEN}, headers=proxy)
+    assert signed_in.location == "/a/b/"
+    assert client.get_cookie("hopmap", path="/a/b").secure
+    response = client.post(f"{passed_on}/v1/jobs", json=body, headers=proxy | BEARER)
+    examples = client.get(f"{passed_on}/v1/examples", headers=proxy | BEARER).json["examples"]
+    links = [response.location, *response.json["links"].values(), examples[0]["url"]]
+    assert all(link.startswith("/a/b/v") for link in links)
+    assert "- url: /a/b\n" in client.get(f"{passed_on}/openapi.yaml", headers=proxy | BEARER).text
+
+
+@pytest.mark.parametrize("prefix", ["//example.org", "http://example.org", "/a/../b", "/a b"])
+def test_a_forwarded_prefix_cannot_lead_elsewhere(api, body, prefix):
+    response = api().post("/v1/jobs", json=body, headers={"X-Forwarded-Prefix": prefix})
+    assert response.location.startswith("/v1/")
+
+
+def test_a_forwarded_host_does_not_stand_for_this_machine(api):
+    headers = {"Host": "example.org", "X-Forwarded-Host": "localhost"}
+    assert api().get("/v1/jobs", headers=headers).status_code == 403

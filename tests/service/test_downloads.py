@@ -77,6 +77,6 @@ def test_tables_stream(get):
 
 def test_what_was_not_computed_says_so(server):
     job = server.run(points=POINTS, compute=["dimension"])
-    assert job["links"].keys() == {"self", "view", "result", "vertices"}
+    assert job["links"].keys() == {"self", "view", "result", "vertices", "saved"}
     for name in ("edges.csv", "plot.png"):
         assert server.http.get(f"/v1/jobs/{job['id']}/{name}").json()["code"] == "not_computed"

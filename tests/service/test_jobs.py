@@ -1,6 +1,8 @@
 """A job's life, as a client sees it."""
 
+import io
 import json
+import time
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
 import numpy as np
@@ -9,7 +11,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import hopmap
 from benchmarks.server import wait_for
-from hopmap_service.http import waiting
+from hopmap_service.http import listing, waiting
+from hopmap_worker.queue import intake
+from hopmap_worker.store.records import earliest_id
 from tests.samples import gaussian, knn, knn_matrix
 
 POINTS = gaussian(150, 2)
@@ -93,8 +97,8 @@ def test_a_wrong_method_is_told_the_right_ones(api):
 
 
 @pytest.mark.parametrize("status", [None, "queued", "cancelled", "running"])
-def test_pages_list_each_job_once_newest_first(api, body, status):
-    client = api()
+def test_pages_list_each_job_once_newest_first(api, data_dir, body, status):
+    client = api(data_dir=data_dir)
     jobs = [client.post("/v1/jobs", json=body).json for _ in range(9)]
     jobs[::2] = [client.post(job["links"]["cancel"]).json for job in jobs[::2]]
     listed, query = [], {"limit": 2, "status": status}
@@ -105,6 +109,42 @@ def test_pages_list_each_job_once_newest_first(api, body, status):
             break
         query["cursor"] = page["next_cursor"]
     assert listed == [job for job in reversed(jobs) if status in (None, job["status"])]
+
+
+def test_jobs_are_found_by_name_tag_and_search(api, data_dir, body):
+    client = api(data_dir=data_dir)
+    first, second = (
+        client.post("/v1/jobs", json=body | {"name": name, "tags": tags}).json
+        for name, tags in [("Café/nightly", ["shop", "v 2"]), ("Café/nightly 2", ["shop"])]
+    )
+    form = {"file": (io.BytesIO(b"0"), "cells.csv"), "tags": ["lab, V 2", "v 2"]}
+    third = client.post("/v1/jobs", data=form).json
+    assert (third["name"], third["tags"]) == ("cells.csv", ["lab", "V 2", "v 2"])
+    for query, expected in [
+        ({"name": "Café/nightly"}, [first]),
+        ({"name": "cells.csv", "status": "queued"}, [third]),
+        ({"name": "nightly"}, []),
+        ({"tag": "shop", "name": ""}, [second, first]),
+        ({"tag": ["shop", "v 2"]}, [first]),
+        ({"search": "cafe\u0301/N"}, [second, first]),
+        ({"search": "V 2"}, [third, first]),
+    ]:
+        assert client.get("/v1/jobs", query_string=query).json["jobs"] == expected
+
+
+def test_a_long_search_goes_on_from_page_to_page_through_old_jobs(api, data_dir, body, monkeypatch):
+    client, ids = api(data_dir=data_dir), []
+    for days in (400, 40, 4, 0.4, 0.04, 0):
+        ids.append(earliest_id(time.time() - days * 86400).ljust(38, "0"))
+        monkeypatch.setattr(intake, "new_job_id", lambda: ids[-1])
+        client.post("/v1/jobs", json=body | {"name": "wanted" if days in (400, 0.4) else "other"})
+    monkeypatch.setattr(listing, "MOST_EXAMINED", 2)
+    found, page = [], {"next_cursor": None}
+    for _ in range(4):
+        query = {"search": "want", "cursor": page["next_cursor"]}
+        page = client.get("/v1/jobs", query_string=query).json
+        found.append([job["id"] for job in page["jobs"]])
+    assert (found, page["next_cursor"]) == ([[], [ids[3]], [ids[0]], []], None)
 
 
 def test_waiters_are_released_by_the_end_and_turned_away_when_too_many(api, body, monkeypatch):

@@ -4,8 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
+from hopmap.output.saved import SavedResult
 from hopmap_worker.queue.reconciler import Reconciler
 
 FORMAT_1 = Path(__file__).with_name("format-1")
@@ -33,6 +35,9 @@ def test_a_data_directory_of_format_1_is_served_and_its_open_jobs_run(start_serv
     for picture in ("plot.png", "images.png?rows=0"):
         assert get(line, picture).content.startswith(b"\x89PNG")
     assert len(get(ring, "edges.json").json()["confidence"]) == 24
+    saved = SavedResult.from_ranges(pa.py_buffer(get(line, "result.hopmap").content))
+    assert saved.vertices.to_pydict() == vertices
+    assert server.http.get("/v1/jobs?name=bad.csv").json()["jobs"] == [failed]
     assert get(failed, "result").json()["code"] == "invalid_input"
     assert cancelled["status"] == "cancelled"
     for job in (keyed, uploaded):

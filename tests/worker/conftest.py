@@ -5,18 +5,19 @@ import pytest
 from hopmap.options import Options
 from hopmap_worker.queue.broker import Broker
 from hopmap_worker.queue.intake import Intake
+from hopmap_worker.queue.submission import Submission
 from hopmap_worker.settings import Settings
 from hopmap_worker.store.jobs import open_store
 
 
 @pytest.fixture
-def settings(tmp_path):
-    return Settings(data_dir=tmp_path / "data", broker_url=None)
+def settings(data_dir):
+    return Settings(data_dir=data_dir, broker_url=None)
 
 
 @pytest.fixture
 def store(settings):
-    store = open_store(settings.data_dir)
+    store = open_store(settings)
     store.prepare()
     return store
 
@@ -35,11 +36,13 @@ def intake(settings, store, broker):
 def admit(intake):
     """Queues a job that no worker will run."""
 
-    def admit(content=b"data", key=None, **options):
+    def admit(content=b"data", key=None, team=None, submission=None, **options):
         with intake.store.new_inputs() as inputs:
             with inputs.open("file") as file:
                 file.write(content)
-            return intake.admit(inputs, Options(**options), key=key)
+            return intake.admit(
+                inputs, Options(**options), Submission(**submission or {}), team=team, key=key
+            )
 
     return admit
 

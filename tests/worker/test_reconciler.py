@@ -7,7 +7,7 @@ import pytest
 from hopmap_worker.queue.broker import GENERAL_QUEUE
 from hopmap_worker.queue.reconciler import Reconciler
 from hopmap_worker.store import jobs
-from hopmap_worker.store.jobs import OPEN
+from hopmap_worker.store.index import OPEN
 from hopmap_worker.store.records import Outcome, Status, new_job_id, now
 
 CANCELLED = Outcome(status=Status.CANCELLED)
@@ -62,7 +62,7 @@ def test_the_index_is_rebuilt_from_the_jobs(store, reconciler, admit):
     store.objects.replace(f"index/failed/{new_job_id()}", b"")
     reconciler.keep_house()
     reconciler.republish()
-    indexes = [store.ids(index) for index in (OPEN, Status.CANCELLED, Status.FAILED)]
+    indexes = [store.index.ids(index) for index in (OPEN, Status.CANCELLED, Status.FAILED)]
     assert indexes == [[waiting], [ended], []]
 
 
@@ -80,12 +80,12 @@ def test_jobs_are_kept_unless_a_retention_time_has_passed(settings, store, broke
     assert set(store.ids()) == {recent, waiting}
 
 
-@pytest.mark.parametrize("changes", range(3))
+@pytest.mark.parametrize("changes", range(4))
 def test_a_crashed_admission_is_swept_only_once_it_has_expired(
     store, reconciler, admit, crash_after, monkeypatch, changes
 ):
     with crash_after(changes):
-        admit()
+        admit(submission={"name": "a"})
     left = store.objects.keys("jobs")
     for _ in range(2):
         assert store.objects.keys("jobs") == left
@@ -104,7 +104,7 @@ def test_a_crashed_deletion_leaves_all_of_a_job_or_nothing(
     with crash_after(changes):
         store.delete(job_id)
     reconciler.keep_house()
-    left = sorted(store.objects.keys("jobs")), store.ids(OPEN)
+    left = sorted(store.objects.keys("jobs")), store.index.ids(OPEN)
     assert left in [([], []), ([f"{job_id}/file", f"{job_id}/request.json"], [job_id])]
 
 

@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hopmap.errors import HopmapError
-from hopmap_worker.problems import Refusal
-from hopmap_worker.store.jobs import OPEN, open_store
+from hopmap_worker.problems import INTERNAL_ERROR, STORAGE_FULL, Refusal
+from hopmap_worker.store.folder import Folder
+from hopmap_worker.store.index import OPEN
+from hopmap_worker.store.jobs import Store
 from hopmap_worker.store.records import Outcome, Status, now
 
 
@@ -34,7 +36,7 @@ def test_one_of_many_outcomes_stands(store, admit):
     assert won.count(True) == 1
     assert store.outcome(job_id) == outcomes[won.index(True)]
     assert sorted(store.objects.keys(f"jobs/{job_id}")) == ["outcome.json", "request.json"]
-    assert (store.ids(OPEN), store.ids(Status.FAILED)) == ([], [job_id])
+    assert (store.index.ids(OPEN), store.index.ids(Status.FAILED)) == ([], [job_id])
 
 
 def test_one_of_many_workers_gets_the_lease(store, admit):
@@ -62,7 +64,7 @@ def test_a_lease_emptied_by_a_power_cut_has_expired(store, admit):
 
 
 def test_a_deleted_job_cannot_be_brought_back(store, admit):
-    job_id = admit(key="key")
+    job_id = admit(key="key", team="red", submission={"name": "a", "tags": ["b"]})
     assert store.delete(job_id)
     assert not store.delete(job_id)
     assert store.claim(job_id, "late", 10) is None
@@ -105,13 +107,24 @@ def test_a_retry_completes_an_admission_that_a_crash_cut_short(store, admit, cra
     with crash_after(writes):
         admit(key="key")
     job_id = admit(key="key")
-    assert store.ids() == store.ids(OPEN) == [job_id]
+    assert store.ids() == store.index.ids(OPEN) == [job_id]
     assert store.objects.read(f"jobs/{job_id}/file") == b"data"
+
+
+def test_retries_under_the_key_of_a_retryable_failure_are_one_new_job(store, admit):
+    failed = admit(key="key")
+    store.fail(failed, STORAGE_FULL)
+    (second,) = set(at_once(lambda _: admit(key="key"), range(8)))
+    assert set(store.ids()) == {failed, second} != {failed}
+    store.delete(failed)
+    assert admit(key="key") == second
+    store.fail(second, INTERNAL_ERROR)
+    assert admit(key="key") == second
 
 
 def test_the_data_directory_is_made_private(tmp_path):
     tmp_path.chmod(0o755)
-    open_store(tmp_path).prepare()
+    Store(Folder(tmp_path)).prepare()
     assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o700
 
 
@@ -123,7 +136,7 @@ def test_a_folder_that_uses_the_same_names_is_left_alone(tmp_path, name, content
     (tmp_path / name).write_text(content)
     entry = name.partition("/")[0]
     with pytest.raises(HopmapError, match=f"already holds {entry};"):
-        open_store(tmp_path).prepare()
+        Store(Folder(tmp_path)).prepare()
     assert ([path.name for path in tmp_path.iterdir()], (tmp_path / name).read_text()) == (
         [entry],
         content,
@@ -134,21 +147,21 @@ def test_a_folder_that_uses_the_same_names_is_left_alone(tmp_path, name, content
 def test_a_folder_with_other_files_keeps_its_mode_and_the_jobs_are_still_private(tmp_path):
     tmp_path.chmod(0o755)
     (tmp_path / "notes.txt").touch()
-    open_store(tmp_path).prepare()
+    Store(Folder(tmp_path)).prepare()
     assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o755
     modes = {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir() if path.is_dir()}
     assert modes == {0o700}
 
 
 def test_many_processes_can_start_on_one_new_folder(tmp_path):
-    at_once(lambda _: open_store(tmp_path / "data").prepare(), range(16))
-    assert open_store(tmp_path / "data").ids() == []
+    at_once(lambda _: Store(Folder(tmp_path / "data")).prepare(), range(16))
+    assert Store(Folder(tmp_path / "data")).ids() == []
 
 
 def test_a_folder_shared_between_users_is_left_alone(tmp_path):
     tmp_path.chmod(0o1777)
     with pytest.raises(HopmapError, match="shared"):
-        open_store(tmp_path).prepare()
+        Store(Folder(tmp_path)).prepare()
     assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o1777
 
 

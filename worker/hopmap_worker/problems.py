@@ -31,6 +31,8 @@ CATALOGUE = {
     "crashed": (500, "The job crashed on every try", False),
     "internal_error": (500, "Internal error", False),
     "not_ready": (503, "The service is not ready", True),
+    "storage_unavailable": (503, "The server's storage does not answer", True),
+    "source_unavailable": (503, "The source could not be read", True),
     "storage_full": (507, "The server's disk is full", True),
 }
 
@@ -66,6 +68,10 @@ class Problem(BaseModel):
 STORAGE_FULL = Problem.of(
     "storage_full", "the data directory has no room left; delete jobs or enlarge it, then retry"
 )
+STORAGE_UNAVAILABLE = Problem.of(
+    "storage_unavailable",
+    "the server cannot reach its bucket; retry, with the same Idempotency-Key",
+)
 OUT_OF_MEMORY = Problem.of(
     "memory_limit", "the server could not allocate enough memory; send less or give it more"
 )
@@ -80,6 +86,10 @@ class Refusal(HopmapError):
         self.code = code
 
 
+class StorageUnavailable(OSError):
+    """The bucket is away, or refuses us. Nothing is known of the request that met this."""
+
+
 def is_storage_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -88,6 +98,8 @@ def explain(error: Exception) -> Problem:
     """The problem to show for `error`. Only hopmap's own messages ever reach a client."""
     if isinstance(error, HopmapError) and error.code in CATALOGUE:
         return Problem.of(error.code, str(error))
+    if isinstance(error, StorageUnavailable):
+        return STORAGE_UNAVAILABLE
     if isinstance(error, MemoryError):
         return OUT_OF_MEMORY
     return STORAGE_FULL if is_storage_full(error) else INTERNAL_ERROR

@@ -47,8 +47,9 @@ class _WithAnalysisOptions(click.Command):
 
 data_dir_option = click.option(
     "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Where jobs and results are kept.  [default: $HOPMAP_DATA_DIR or ./hopmap-data]",
+    metavar="FOLDER",
+    help="Where jobs and results are kept: a folder, or s3://BUCKET/PREFIX.  "
+    "[default: $HOPMAP_DATA_DIR or ./hopmap-data]",
 )
 
 

@@ -3,7 +3,6 @@
 import os
 import socket
 import time
-from pathlib import Path
 
 import click
 
@@ -19,6 +18,7 @@ from hopmap_worker.queue.reconciler import Reconciler
 from hopmap_worker.running.slot import slots
 from hopmap_worker.settings import Settings
 from hopmap_worker.store.jobs import Store, open_store
+from hopmap_worker.store.location import Address
 
 # Hundreds of threads must fit under a cap on the address space, and none of them computes.
 API_ENVIRONMENT = {
@@ -28,9 +28,9 @@ API_ENVIRONMENT = {
 }
 
 
-def serve(host: str, port: int, data_dir: Path | None, workers: int, demo: bool) -> None:
+def serve(host: str, port: int, data_dir: str | None, workers: int, demo: bool) -> None:
     settings = _load_settings(data_dir)
-    if settings.api_token is None and not is_loopback(host):
+    if not settings.needs_token and not is_loopback(host):
         raise HopmapError(
             f"--host {host} would open the service to other machines; set HOPMAP_API_TOKEN to a "
             "long random secret, or leave the host at 127.0.0.1"
@@ -44,7 +44,7 @@ def serve(host: str, port: int, data_dir: Path | None, workers: int, demo: bool)
         raise HopmapError(f"{error.strerror}; choose another --host or --port") from None
     # Or the body of a reply waits 40 ms for the client to acknowledge its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    address = web_address(host, listener.getsockname()[1])
+    address = web_address(host, listener.getsockname()[1]) + settings.url_prefix.rstrip("/")
     data = store.objects.location
     click.echo(f"hopmap is at {address} (API docs: {address}/docs), with its data in {data}")
     in_background(Reconciler(settings, store, broker).run_forever)
@@ -56,25 +56,29 @@ def serve(host: str, port: int, data_dir: Path | None, workers: int, demo: bool)
     supervise([api, *slots(settings, workers)])
 
 
-def work(data_dir: Path | None, workers: int) -> None:
+def work(data_dir: str | None, workers: int) -> None:
     settings = _load_settings(data_dir)
-    click.echo(f"hopmap is taking jobs from {_prepared_store(settings).objects.location}")
+    store = _prepared_store(settings)
+    click.echo(f"hopmap is taking jobs from {store.objects.location}")
+    if isinstance(settings.data_dir, Address) and settings.broker_url is None:
+        # The embedded broker is then this machine's own, and no server elsewhere can fill it.
+        in_background(Reconciler(settings, store, Broker(settings)).run_forever)
     supervise(slots(settings, workers))
 
 
-def _load_settings(data_dir: Path | None) -> Settings:
+def _load_settings(data_dir: str | None) -> Settings:
     configure_logging()
     # Celery would obey what was set for another program, and use that program's broker.
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
     # Child processes read their settings from the environment.
     if data_dir is not None:
-        os.environ["HOPMAP_DATA_DIR"] = str(data_dir)
+        os.environ["HOPMAP_DATA_DIR"] = data_dir
     return Settings.from_environment()
 
 
 def _prepared_store(settings: Settings) -> Store:
-    store = open_store(settings.data_dir)
+    store = open_store(settings)
     try:
         store.prepare()
     except OSError as error:

@@ -10,8 +10,9 @@ from werkzeug.routing import BaseConverter
 
 from hopmap.output import tables
 from hopmap.output.saved import SavedResult
-from hopmap_service.http.lookup import stored_result
-from hopmap_service.http.replies import content, problems
+from hopmap_service.http.lookup import no_such_job, stored_result, success
+from hopmap_service.http.parts import parts
+from hopmap_service.http.replies import BINARY, content, problems
 from hopmap_service.http.schemas import EdgeColumns, JobPath, JobResult, Vertex, VertexPath
 from hopmap_worker.problems import Refusal
 
@@ -29,6 +30,7 @@ MEDIA_TYPES = {
     "parquet": "application/vnd.apache.parquet",
     "mtx": "text/plain",
     "json": "application/json",
+    "hopmap": BINARY,
 }
 
 
@@ -50,6 +52,18 @@ def get_result(path: JobPath) -> Response:
     head = f'{{"summary":{result.summary.model_dump_json()},"vertices":'.encode()
     body = chain([head], tables.to_json_columns(result.vertices), [b"}\n"])
     return Response(body, mimetype="application/json")
+
+
+@blueprint.get("/result.hopmap", responses={200: content(BINARY, "The saved result")})
+def get_saved_result(path: JobPath) -> Response:
+    """Download the whole result, for `hopmap.load`"""
+    try:
+        size, pieces = parts().store.result_file(path.id, success(path.id))
+    except FileNotFoundError:
+        raise no_such_job(path.id) from None
+    response = _download("result", "hopmap", pieces)
+    response.content_length = size
+    return response
 
 
 @blueprint.get("/vertices.csv", responses=_file("csv"))

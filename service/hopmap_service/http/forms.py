@@ -15,8 +15,9 @@ from werkzeug.sansio.multipart import (
 
 from hopmap_worker.problems import Refusal
 
-MAX_PARTS = 100
+MAX_PARTS = 1000
 MAX_FIELD_BYTES = 2**20
+"""Of all the fields together."""
 CHUNK_BYTES = 2**18
 UPLOAD_HINT = "upload a file as a form, as with curl -F file=@PATH"
 
@@ -31,11 +32,12 @@ def form_parts(read: Read, boundary: bytes) -> Iterator[tuple[Field | File, Iter
             yield event, _content(events)
 
 
-def field_text(pieces: Iterator[bytes]) -> str:
+def field_text(pieces: Iterator[bytes], used: int) -> str:
+    """`used` is the length of the fields before this one."""
     content = bytearray()
     for piece in pieces:
         content += piece
-        if len(content) > MAX_FIELD_BYTES:
+        if used + len(content) > MAX_FIELD_BYTES:
             raise _too_large()
     return content.decode(errors="replace")
 
@@ -85,6 +87,6 @@ def _chunks(read: Read, delimiter: bytes) -> Iterator[bytes | None]:
 def _too_large() -> Refusal:
     return Refusal(
         "too_large",
-        f"a form is limited to {MAX_PARTS} fields of {MAX_FIELD_BYTES:,} bytes, "
+        f"a form is limited to {MAX_PARTS:,} parts, and to {MAX_FIELD_BYTES:,} bytes, "
         f"files aside; {UPLOAD_HINT}",
     )

@@ -1,23 +1,19 @@
 """Submitting, watching, listing, cancelling and deleting jobs."""
 
-import logging
-from itertools import islice
 from typing import Any
 
 from flask import Response
 from flask_openapi import APIBlueprint
-from pydantic import ValidationError
 
-from hopmap_service.http.lookup import find_job, get_job, no_such_job
+from hopmap_service.http.access import caller_team
+from hopmap_service.http.listing import find_jobs
+from hopmap_service.http.lookup import get_job, no_such_job
 from hopmap_service.http.parts import parts
 from hopmap_service.http.replies import problems, reply
 from hopmap_service.http.schemas import Job, JobPage, JobPath, ListQuery, SubmitHeaders, WaitQuery
 from hopmap_service.http.submission import submit
 from hopmap_worker.problems import Refusal
-from hopmap_worker.store.jobs import OPEN
 from hopmap_worker.store.records import Outcome, Status
-
-log = logging.getLogger(__name__)
 
 blueprint = APIBlueprint("jobs", __name__, url_prefix="/v1", abp_tags=[{"name": "jobs"}])
 
@@ -54,7 +50,7 @@ _SUBMISSION: dict[str, Any] = {
     responses={200: Job, 202: Job}
     | problems("bad_request", "incomplete_upload", "too_large", "unsupported_media_type")
     | problems("invalid_input", "limit_exceeded", "idempotency_key_reused")
-    | problems("queue_full", "storage_full"),
+    | problems("not_found", "not_finished", "queue_full", "storage_full"),
 )
 def submit_job(query: WaitQuery, header: SubmitHeaders) -> Response:
     """Submit a graph or a point cloud
@@ -69,12 +65,7 @@ def submit_job(query: WaitQuery, header: SubmitHeaders) -> Response:
 @blueprint.get("/jobs", responses={200: JobPage} | problems("invalid_input"))
 def list_jobs(query: ListQuery) -> Response:
     """List jobs, newest first"""
-    index = OPEN if query.status and not query.status.is_final else query.status
-    ids = sorted(parts().store.ids(index), reverse=True)
-    candidates = (_listed(job_id) for job_id in ids if not query.cursor or job_id < query.cursor)
-    matching = (job for job in candidates if job and query.status in (None, job.status))
-    jobs = list(islice(matching, query.limit))
-    return reply(JobPage(jobs=jobs, next_cursor=jobs[-1].id if next(matching, None) else None))
+    return reply(find_jobs(parts().store, query, caller_team()))
 
 
 @blueprint.get("/jobs/<id>", responses={200: Job} | problems("not_found", "invalid_input"))
@@ -103,14 +94,6 @@ def delete_job(path: JobPath) -> Response:
     if not parts().store.delete(path.id):
         raise no_such_job(path.id)
     return Response(status=204)
-
-
-def _listed(job_id: str) -> Job | None:
-    try:
-        return find_job(job_id)
-    except ValidationError:
-        log.exception("a job's records cannot be read", extra={"job_id": job_id})
-        return None
 
 
 def _after_waiting(job_id: str, seconds: float) -> Job:

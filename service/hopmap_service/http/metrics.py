@@ -4,7 +4,8 @@ import threading
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
-from hopmap_worker.store.jobs import OPEN, Store
+from hopmap_worker.store.index import OPEN
+from hopmap_worker.store.jobs import Store
 from hopmap_worker.store.records import Status
 
 STAGE_BUCKETS = (0.01, 0.05, 0.25, 1, 5, 15, 60, 300, 1800, 7200)
@@ -40,12 +41,12 @@ class Metrics:
                 self._outcomes.labels(outcome.status).inc()
                 for stage, seconds in outcome.seconds.items():
                     self._stages.labels(stage).observe(seconds)
-            running = [store.is_running(job_id) for job_id in store.ids(OPEN)]
+            running = list(store.objects.each(store.is_running, store.index.ids(OPEN)))
             self._queue.set(running.count(False))
             self._jobs.labels(Status.QUEUED).set(running.count(False))
             self._jobs.labels(Status.RUNNING).set(running.count(True))
             for status in FINAL:
-                self._jobs.labels(status).set(len(store.ids(status)))
+                self._jobs.labels(status).set(len(store.index.ids(status)))
                 self._outcomes.labels(status).inc(0)
             self._slots.set(store.presence.live_slots())
             return generate_latest(self._registry)

@@ -12,7 +12,7 @@ from hopmap_worker.problems import Problem, Refusal
 blueprint = APIBlueprint("operations", __name__, abp_tags=[{"name": "operations"}])
 
 _FAULTS = {
-    "store": "the data directory is full or cannot be written",
+    "store": "the data directory is full, away or cannot be written",
     "broker": "the broker does not answer, so jobs wait",
     "workers": "no job slot is alive, so jobs wait; start `hopmap worker`",
 }
@@ -34,7 +34,7 @@ def readiness() -> Response:
     checks = Checks(
         store=_store_is_writable(),
         broker=parts().broker.length(small=False) is not None,
-        workers=parts().store.presence.live_slots() > 0,
+        workers=_a_slot_is_alive(),
     )
     if faults := [_FAULTS[name] for name, passed in checks if not passed]:
         problem = Problem.of("not_ready", "; ".join(faults))
@@ -56,3 +56,10 @@ def _store_is_writable() -> bool:
     except (OSError, Refusal):
         return False
     return True
+
+
+def _a_slot_is_alive() -> bool:
+    try:
+        return parts().store.presence.live_slots() > 0
+    except OSError:
+        return False

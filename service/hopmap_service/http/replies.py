@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from copy import deepcopy
 from typing import Any, NoReturn
 
 from flask import Response, request
@@ -15,6 +16,7 @@ from hopmap_worker.problems import CATALOGUE, INTERNAL_ERROR, Problem, explain
 log = logging.getLogger(__name__)
 
 PROBLEM_TYPE = "application/problem+json"
+BINARY = "application/octet-stream"
 RETRY_AFTER_SECONDS = 5
 
 
@@ -69,8 +71,15 @@ def refuse_parameters(error: ValidationError) -> NoReturn:
 
 def content(media_type: str, description: str, schema: str | None = None) -> dict[str, Any]:
     """A response for openapi.yaml. `schema` is the name of a model."""
-    media = {"schema": {"$ref": f"#/components/schemas/{schema}"}} if schema else {}
-    return {"description": description, "content": {media_type: media}}
+    if schema:
+        media = {media_type: {"schema": {"$ref": f"#/components/schemas/{schema}"}}}
+    elif media_type.startswith("text/"):
+        media = {media_type: {"schema": {"type": "string"}}}
+    else:
+        # Generators of clients know few media types, but all of them know BINARY.
+        binary = {"schema": {"type": "string", "format": "binary"}}
+        media = {name: deepcopy(binary) for name in (media_type, BINARY)}
+    return {"description": description, "content": media}
 
 
 def problems(*codes: str) -> dict[Any, Any]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 from hopmap.options import Options
 from hopmap.summary import Summary
 from hopmap_worker.problems import Problem
+from hopmap_worker.queue.submission import Submission
 from hopmap_worker.store.records import JOB_ID, Progress, Status
 
 MAX_WAIT_SECONDS = 60
@@ -43,6 +44,12 @@ class ListQuery(Schema):
     model_config = ConfigDict(extra="forbid")
 
     status: Status | None = None
+    name: str | None = None
+    """The whole name, exactly."""
+    tag: list[str] = Field(default=[], max_length=20)
+    """If repeated, the job must have them all."""
+    search: str | None = Field(default=None, max_length=200)
+    """Part of the name or of a tag, in either case. A page may be short without being the last."""
     limit: int = Field(default=50, ge=1, le=500)
     cursor: JobId | None = None
     """The `next_cursor` of the page before."""
@@ -63,8 +70,8 @@ class SparseRows(Schema):
     data: list[float] | None = None
 
 
-class JsonJob(Options):
-    """Options, and exactly one of `points`, `adjacency`, `neighbors` and `edges`."""
+class JsonJob(Submission, Options):
+    """Options, and one of `points`, `adjacency`, `neighbors`, `edges`, `source`, `input_from`."""
 
     points: list[list[float]] | None = None
     """A row of coordinates for each point."""
@@ -80,11 +87,11 @@ class JsonJob(Options):
     """Columns to carry into the result. One of them holds the ids."""
 
 
-class UploadJob(Options):
+class UploadJob(Submission, Options):
     """A file, with options as fields. Lists are comma-separated or repeated."""
 
-    file: Upload
-    """Points or a graph, in any supported format."""
+    file: Upload = None
+    """Points or a graph, in any supported format. Repeat it for the parts of one table."""
     ids: Upload = None
     """A file with the name of each row."""
     labels: Upload = None
@@ -96,7 +103,15 @@ class Job(Schema):
     status: Status
     progress: Progress
     name: str | None
-    """The name of the uploaded file."""
+    """As given, or else that of the file."""
+    tags: list[str]
+    team: str | None
+    """Of the token that submitted it."""
+    source: str | None
+    keep_input: bool
+    input_from: JobId | None
+    onto: JobId | None
+    align_to: JobId | None
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None

@@ -18,13 +18,16 @@ from hopmap.errors import InvalidInput, LimitExceeded
 from hopmap.graph.inspection import inspect
 from hopmap.options import Kind, Options
 from hopmap.reading import read
+from hopmap_service.http.access import caller_team
 from hopmap_service.http.forms import CHUNK_BYTES, UPLOAD_HINT, field_text, form_parts
 from hopmap_service.http.parts import parts
 from hopmap_worker.problems import Refusal
+from hopmap_worker.queue.submission import Submission
 from hopmap_worker.store.inputs import FILE, VALUES, Inputs
+from hopmap_worker.store.parents import READING_OPTIONS
 
 FILE_FIELDS = ("file", "ids", "labels")
-LIST_OPTIONS = ("compute", "sweep", "label_columns")
+LIST_OPTIONS = ("compute", "sweep", "label_columns", "tags")
 JSON_DATA: dict[str, Any] = dict.fromkeys(get_args(Kind), list | dict)
 JSON_DATA |= {"ids": list, "labels": dict}
 STALLED_SECONDS = 60
@@ -34,6 +37,9 @@ LARGE_JSON_BYTES = 2**20
 _ONE_AT_A_TIME = threading.Lock()
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+
+Staged = tuple[Options, Submission, str | None]
+"""The last is the name of the uploaded file."""
 
 
 def submit(key: str | None) -> str:
@@ -45,11 +51,13 @@ def submit(key: str | None) -> str:
     )
     # A repeat under a known key adds nothing to the queue, so it is judged once it has been read.
     if key is None:
-        intake.check_queue()
+        intake.check_queue(caller_team())
     intake.check_disk(request.content_length or 0)
     with parts().store.new_inputs() as inputs:
-        options, name = _stage_form(body, inputs) if is_form else (_stage_json(body, inputs), None)
-        return intake.admit(inputs, options, name=name, key=key)
+        options, submission, name = (_stage_form if is_form else _stage_json)(body, inputs)
+        return intake.admit(
+            inputs, options, submission, file_name=name, team=caller_team(), key=key
+        )
 
 
 class _Body:
@@ -83,33 +91,50 @@ class _Body:
             )
 
 
-def _stage_form(body: _Body, inputs: Inputs) -> tuple[Options, str]:
-    """Returns the options, and the name of the file."""
-    fields, name = [], ""
+def _stage_form(body: _Body, inputs: Inputs) -> Staged:
+    used = 0
+    fields, names = [], []
     for part, pieces in form_parts(body.read, request.mimetype_params.get("boundary", "").encode()):
         if not isinstance(part, File):
-            fields.append((part.name, field_text(pieces)))
+            fields.append((part.name, text := field_text(pieces, used)))
+            used += len(text)
             continue
         first = next(pieces, b"")
         # A browser sends a part with no name and no content for a file that was not chosen.
         if not part.filename and not first:
             continue
-        if part.name not in FILE_FIELDS or part.name in inputs:
+        if part.name == FILE:
+            names.append(PureWindowsPath(part.filename).name)
+        elif part.name not in FILE_FIELDS or part.name in inputs:
             raise InvalidInput(
                 f"the file sent as {part.name!r:.60} has no place; "
-                "send one as file, and at most one each as ids and labels"
+                "send the data as file, and at most one each as ids and labels"
             )
-        with inputs.open(part.name) as file:
+        with inputs.open_upload(names[-1]) if part.name == FILE else inputs.open(part.name) as file:
             file.writelines(chain([first], pieces))
-        if part.name == FILE:
-            name = PureWindowsPath(part.filename).name[:200]
-    options = _form_options(fields)
-    if FILE not in inputs:
+    options, submission = _parse_fields(_form_values(fields))
+    if not (names or submission.source or submission.input_from):
         raise InvalidInput(f"the form has no file; {UPLOAD_HINT}")
-    return options, name
+    _check_one_input(submission, has_data=bool(names), has_any=bool(inputs.files))
+    return options, submission, names[0] if names else None
 
 
-def _form_options(fields: list[tuple[str, str]]) -> Options:
+def _parse_fields(values: dict[str, Any]) -> tuple[Options, Submission]:
+    own = {name: values.pop(name, None) for name in Submission.model_fields}
+    given = {name: value for name, value in own.items() if value is not None}
+    return Options.parse(values), Submission.checked(given)
+
+
+def _check_one_input(submission: Submission, *, has_data: bool, has_any: bool) -> None:
+    if submission.source and has_data:
+        raise InvalidInput("source names the input, and data was sent too; give one of the two")
+    if submission.input_from and has_any:
+        raise InvalidInput(
+            "input_from brings its own data, ids and labels; send none, or leave input_from out"
+        )
+
+
+def _form_values(fields: list[tuple[str, str]]) -> dict[str, Any]:
     given = defaultdict(list)
     for name, value in fields:
         # Lists are often written as in JSON.
@@ -124,28 +149,34 @@ def _form_options(fields: list[tuple[str, str]]) -> Options:
             )
         if name not in LIST_OPTIONS and len(values) > 1:
             raise InvalidInput(f"{name!r:.60} was sent {len(values)} times; send it once")
-    return Options.parse({name: ",".join(values) for name, values in given.items()})
+    # A blank field means the default, also where a kept input would bring another value.
+    blank = READING_OPTIONS & {name for name, _ in fields} & Options.model_fields.keys()
+    defaults = {name: Options.model_fields[name].default for name in blank}
+    return defaults | {name: ",".join(values) for name, values in given.items()}
 
 
-def _stage_json(body: _Body, inputs: Inputs) -> Options:
+def _stage_json(body: _Body, inputs: Inputs) -> Staged:
     text = b"".join(iter(partial(body.read, CHUNK_BYTES), b""))
     with _ONE_AT_A_TIME if len(text) > LARGE_JSON_BYTES else nullcontext():
         return _stage_values(_parse_json(text), inputs)
 
 
-def _stage_values(values: dict[str, Any], inputs: Inputs) -> Options:
+def _stage_values(values: dict[str, Any], inputs: Inputs) -> Staged:
     data = {name: value for name in JSON_DATA if (value := values.pop(name, None)) is not None}
-    options = Options.parse(values)
+    options, submission = _parse_fields(values)
     for name, value in data.items():
         # The library would take a string for the path of a file on the server.
         if not isinstance(value, JSON_DATA[name]):
             shape = "an object of columns" if name == "labels" else "an array"
             raise InvalidInput(f"{name}={value!r:.60} is not valid: give {shape}, or {UPLOAD_HINT}")
-    settings = parts().settings
-    inspect(read(**data, options=options, limits=settings), options, settings)
-    with inputs.open(VALUES) as file:
-        file.write(to_json(data))
-    return options
+    _check_one_input(submission, has_data=bool(data.keys() - FILE_FIELDS), has_any=bool(data))
+    if not (submission.source or submission.input_from or submission.onto):
+        settings = parts().settings
+        inspect(read(**data, options=options, limits=settings), options, settings)
+    if data:
+        with inputs.open(VALUES) as file:
+            file.write(to_json(data))
+    return options, submission, None
 
 
 def _parse_json(text: bytes) -> dict[str, Any]:

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 THREADS = 512
 MAX_WAITERS = 384
-POLL_SECONDS = 0.002
 
 
 class WaitingRoom:
-    def __init__(self) -> None:
+    def __init__(self, poll_seconds: float) -> None:
+        self._poll_seconds = poll_seconds
         self.is_serving: Callable[[], bool] = lambda: True
         self._waiters: set[int] = set()
 
@@ -24,9 +24,10 @@ class WaitingRoom:
             while (waited := time.monotonic() - start) < seconds:
                 if not (is_pending() and self.is_serving()):
                     return
-                # All waiters together look about once in POLL_SECONDS, but a newcomer looks more
+                # All waiters together look about once in `poll_seconds`, but a newcomer looks more
                 # often, so that a quick job is not noticed late because of a crowd.
-                pause = min(POLL_SECONDS * len(self._waiters), POLL_SECONDS + waited / 4)
+                least = self._poll_seconds
+                pause = min(least * len(self._waiters), least + waited / 4)
                 time.sleep(min(pause, seconds - waited))
         finally:
             self._waiters.remove(threading.get_ident())

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Response, send_file
+from flask import Response, send_file, url_for
 from flask_openapi import APIBlueprint, Tag
 from pydantic import Field
 
@@ -42,7 +42,9 @@ class ExampleList(Schema):
 def list_examples() -> Response:
     """List the examples"""
     entries = [
-        ExampleEntry(**vars(example), url=f"/v1/examples/{name}", file_name=example.path.name)
+        ExampleEntry(
+            **vars(example), url=url_for(".get_example", name=name), file_name=example.path.name
+        )
         for name, example in EXAMPLES.items()
     ]
     return reply(ExampleList(examples=entries))

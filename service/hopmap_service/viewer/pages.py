@@ -35,7 +35,7 @@ def activities() -> dict[str, str]:
 
 @blueprint.get("/")
 def home() -> str:
-    return render_template("home.html", needs_token=parts().settings.api_token is not None)
+    return render_template("home.html", needs_token=parts().settings.needs_token)
 
 
 @blueprint.get("/view/<id>")

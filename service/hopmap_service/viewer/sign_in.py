@@ -1,11 +1,12 @@
 """Signing a browser in and out. Which tokens are good is for `http.access` to say."""
 
-from collections.abc import Callable
 from urllib.parse import urljoin
 
-from flask import Flask, Response, redirect, render_template, request, session, url_for
+from flask import Flask, Response, redirect, render_template, request, url_for
 from werkzeug import Response as BaseResponse
 
+from hopmap_service.http import access
+from hopmap_service.http.parts import parts
 from hopmap_service.viewer.pages import add_policy
 
 PATHS = ("/sign-in", "/sign-out")
@@ -19,27 +20,28 @@ FILES = (
 MAX_FORM_BYTES = 2**14
 
 
-def add_routes(app: Flask, open_session: Callable[[str], bool] | None) -> None:
-    """`open_session` notes a good token in the session. It is None if no token is needed."""
+def add_routes(app: Flask) -> None:
+    app.add_template_global(access.is_signed_in)
 
     @app.route("/sign-in", methods=["GET", "POST"])
     def sign_in() -> BaseResponse:
         home = url_for("viewer.pages.home")
-        if open_session is None:
+        if not parts().settings.needs_token:
             return redirect(home, 303)
         if request.method != "POST":
             return _page(home, 200)
         request.max_content_length = MAX_FORM_BYTES
         destination = request.form.get("next", home)
-        if not open_session(request.form.get("token", "")):
-            return _page(destination, 401, refused=True)
-        return redirect(destination if _lies_under(home, destination) else home, 303)
+        response = redirect(destination if _lies_under(home, destination) else home, 303)
+        if access.sign_in(response, request.form.get("token", "")):
+            return response
+        return _page(destination, 401, refused=True)
 
     @app.route("/sign-out", methods=["POST"])
     def sign_out() -> BaseResponse:
-        if session:
-            session.clear()
-        return redirect(url_for("sign_in"), 303)
+        response = redirect(url_for("sign_in"), 303)
+        access.sign_out(response)
+        return response
 
 
 def challenge() -> Response:

@@ -1,14 +1,15 @@
 """The Celery app. Its messages carry only job ids, so a lost or repeated one does no harm."""
 
 import logging
-import ssl
+from collections.abc import Sequence
 
 from celery import Celery
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
+from hopmap_worker.queue.redis_url import celery_settings
 from hopmap_worker.settings import Settings
-from hopmap_worker.store.records import Request
+from hopmap_worker.store.records import Lease, Request
 
 log = logging.getLogger(__name__)
 
@@ -35,24 +36,16 @@ class Broker:
             self.celery.conf.update(
                 broker_url="folder://localhost",
                 broker_transport="hopmap_worker.queue.transport:Transport",
-                broker_transport_options={"folder": str(settings.data_dir.absolute() / "broker")},
+                broker_transport_options={"folder": str(settings.local_dir)},
             )
         else:
-            self.celery.conf.update(
-                broker_url=str(settings.broker_url),
-                # Unless told to, kombu does not check the server's certificate.
-                broker_use_ssl=settings.broker_url.scheme == "rediss"
-                and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
-                # A frozen or absent Redis must not hold up a request.
-                broker_transport_options={
-                    "socket_timeout": 1,
-                    "socket_connect_timeout": 1,
-                    "max_retries": 0,
-                },
-            )
+            self.celery.conf.update(celery_settings(str(settings.broker_url)))
 
-    def is_small(self, request: Request) -> bool:
-        return request.input_bytes <= self._small_job_bytes
+    def is_small(self, request: Request, leases: Sequence[Lease] = ()) -> bool:
+        """Whether the slot for small jobs may try it. Only reading tells a job's true size."""
+        is_outgrown = any(lease.state == "outgrown" for lease in leases)
+        fits = request.source is None and request.input_bytes <= self._small_job_bytes
+        return fits and self._small_job_bytes > 0 and not is_outgrown
 
     def publish(self, job_id: str, *, small: bool) -> bool:
         """Announce a job. If the broker is down, the reconciler does so when it is back."""

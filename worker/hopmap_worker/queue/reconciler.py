@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from hopmap_worker.problems import StorageUnavailable
 from hopmap_worker.queue.broker import Broker
 from hopmap_worker.settings import Settings
-from hopmap_worker.store.jobs import INDEXES, OPEN, Store
-from hopmap_worker.store.records import now
+from hopmap_worker.store.index import OPEN
+from hopmap_worker.store.jobs import Store
+from hopmap_worker.store.records import History, Status, now
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +27,7 @@ class Reconciler:
 
     def run_forever(self) -> None:
         interval = min(HOUSEKEEPING_SECONDS, (self.retention_seconds or float("inf")) / 4)
+        pause = max(PASS_SECONDS, 20 * self.store.objects.poll_seconds)
         next_housekeeping = 0.0
         while True:
             start = time.thread_time()
@@ -34,10 +37,12 @@ class Reconciler:
                     self.keep_house()
                 self.republish()
                 self.store.objects.scratch.sweep()
+            except StorageUnavailable:
+                pass  # The bucket has logged it.
             except Exception:
                 log.exception("the reconciler could not finish a pass")
             # A long queue makes passes rarer, so that they leave the cores to the jobs.
-            time.sleep(min(PASS_SECONDS + 10 * (time.thread_time() - start), LONGEST_PAUSE_SECONDS))
+            time.sleep(min(pause + 10 * (time.thread_time() - start), LONGEST_PAUSE_SECONDS))
 
     def republish(self) -> None:
         """Top each queue up to one message for each waiting job, oldest job first.
@@ -46,26 +51,30 @@ class Reconciler:
         which makes room for the next. So every job gets its turn and no queue is ever flooded.
         """
         waiting: dict[bool, list[str]] = {True: [], False: []}
-        for job_id in sorted(self.store.ids(OPEN)):
-            with _skipping_damage(job_id):
-                self._sort(job_id, waiting)
+        job_ids = sorted(self.store.index.ids(OPEN))
+        for history in self.store.objects.each(self._if_waiting, job_ids):
+            if history:
+                small = self.broker.is_small(history.request, history.leases)
+                waiting[small].append(history.job_id)
         for small, job_ids in waiting.items():
             if job_ids and (length := self.broker.length(small=small)) is not None:
                 for job_id in job_ids[: max(0, len(job_ids) - length)]:
                     if not self.broker.publish(job_id, small=small):
                         break
 
-    def _sort(self, job_id: str, waiting: dict[bool, list[str]]) -> None:
-        if (request := self.store.request(job_id)) is None:
-            self.store.repair(job_id)
-        elif not self.store.is_open(job_id):
-            self.store.tidy(job_id)
-        elif not self.store.is_running(job_id):
-            waiting[self.broker.is_small(request)].append(job_id)
+    def _if_waiting(self, job_id: str) -> History | None:
+        with _skipping_damage(job_id):
+            if (history := self.store.history(job_id)) is None:
+                self.store.repair(job_id)
+            elif history.outcome:
+                self.store.tidy(job_id)
+            elif history.status is Status.QUEUED:
+                return history
+        return None
 
     def keep_house(self) -> None:
         """Repair the index, and delete what has outlived its use."""
-        indexed = {job_id for index in INDEXES for job_id in self.store.ids(index)}
+        indexed = self.store.index.matching()
         stored = set(self.store.ids())
         for job_id in stored ^ indexed:
             with _skipping_damage(job_id):
@@ -89,5 +98,7 @@ class Reconciler:
 def _skipping_damage(job_id: str) -> Iterator[None]:
     try:
         yield
+    except StorageUnavailable:
+        raise
     except (OSError, ValueError):
         log.exception("a job's records cannot be read", extra={"job_id": job_id})

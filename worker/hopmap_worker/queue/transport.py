@@ -24,15 +24,15 @@ class Channel(virtual.Channel):
         return Folder(Path(self.connection.client.transport_options["folder"]))
 
     def _messages(self, queue: str) -> list[str]:
-        return [name for name in self._folder.names(queue) if name.endswith(".json")]
+        return [name for name in self._folder.names(f"broker/{queue}") if name.endswith(".json")]
 
     def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:
         name = f"{time.time_ns()}-{secrets.token_hex(4)}.json"
-        self._folder.replace(f"{queue}/{name}", dumps(message).encode(), durable=False)
+        self._folder.replace(f"broker/{queue}/{name}", dumps(message).encode(), durable=False)
 
     def _get(self, queue: str, timeout: float | None = None) -> dict[str, Any]:
         for name in sorted(self._messages(queue)):
-            path = self._folder.root / queue / name
+            path = self._folder.root / "broker" / queue / name
             # The reader whose unlink works has the message. A power cut may have left it empty.
             with suppress(FileNotFoundError, ValueError):
                 content = path.read_bytes()

@@ -5,6 +5,7 @@ It has no state worth saving, so its slot stops a job by killing it.
 
 import gc
 import logging
+import math
 import signal
 import sys
 import warnings
@@ -24,9 +25,11 @@ from hopmap_worker.problems import INTERNAL_ERROR, Refusal, explain
 from hopmap_worker.processes import STOP_SIGNALS, die_with_parent
 from hopmap_worker.running.runner_process import COMPILING, Order, Report
 from hopmap_worker.settings import Settings
-from hopmap_worker.store.inputs import Inputs
-from hopmap_worker.store.jobs import Store, open_store
-from hopmap_worker.store.records import Outcome, Progress, Status
+from hopmap_worker.store import parents
+from hopmap_worker.store.inputs import COMPANIONS, VALUES, Inputs
+from hopmap_worker.store.jobs import open_store
+from hopmap_worker.store.records import Outcome, Progress, Request, Status
+from hopmap_worker.store.sources import fetch_source
 from hopmap_worker.warmup import load_kernels
 
 log = logging.getLogger("hopmap_worker.running.runner")
@@ -39,8 +42,10 @@ class JobWaiting(BaseException):
 class Session(event.Listener):
     """Runs the slot's orders, and warms up between them. Listens to numba's compiler."""
 
-    def __init__(self, store: Store, connection: Connection) -> None:
-        self.store, self.connection = store, connection
+    def __init__(self, settings: Settings, connection: Connection) -> None:
+        self.settings, self.connection = settings, connection
+        # Hours of work are worth waiting for a bucket. The slot keeps the time limit.
+        self.store = open_store(settings, patience=math.inf)
         self.progress: Progress | None = None
         self.compiler_depth = 0
         self.greeted = self.warm = False
@@ -110,7 +115,7 @@ class Session(event.Listener):
             raise FileNotFoundError(order.job_id)
         known = request.options.keys() & Options.model_fields
         options = Options.parse({name: request.options[name] for name in known})
-        self.store.fetch_inputs(order.job_id, inputs)
+        self._gather(order.job_id, request, inputs)
         result = analyze(**inputs.arguments(), options=options, progress=self._report)
         last_stage = self.progress.stage if self.progress else ""
         self._report("saving", 1)
@@ -123,6 +128,22 @@ class Session(event.Listener):
             options=result.options,
             summary=Summary.model_validate(result.summary),
         )
+
+    def _gather(self, job_id: str, request: Request, inputs: Inputs) -> None:
+        if self.store.has_kept_input(job_id, request) or not (request.source or request.input_from):
+            self.store.fetch_inputs(job_id, inputs)
+            return
+        if request.source:
+            # What an earlier attempt left of its copy is passed over.
+            self.store.fetch_inputs(job_id, inputs, only=(*COMPANIONS, VALUES))
+            fetch_source(self.settings, request.source, inputs)
+        elif request.input_from:
+            with suppress(FileNotFoundError):
+                self.store.fetch_inputs(request.input_from, inputs)
+            # Checked afterwards, since a job that is being deleted may have lost some of its files.
+            parents.with_input(self.store, request.input_from, request.team)
+        if request.keep_input:
+            self.store.keep_inputs(job_id, inputs)
 
     def _report(self, stage: str, fraction: float) -> None:
         self.progress = Progress(stage=stage, fraction=fraction)
@@ -140,7 +161,7 @@ if __name__ == "__main__":
     configure_logging()
     # They are for the client, who finds them in the summary.
     warnings.simplefilter("ignore", HopmapWarning)
-    session = Session(open_store(Settings().data_dir), Connection(int(sys.argv[1])))
+    session = Session(Settings(), Connection(int(sys.argv[1])))
     event.register("numba:compile", session)
     with suppress(EOFError, BrokenPipeError):
         session.serve()

@@ -41,7 +41,7 @@ class Runner:
         environment["OMP_WAIT_POLICY"] = "passive"
         # With a read-only install numba caches in the user's home. That may be read-only too.
         if not os.access(Path("~").expanduser(), os.W_OK):
-            environment["XDG_CACHE_HOME"] = str(settings.data_dir.absolute() / "cache")
+            environment["XDG_CACHE_HOME"] = str(settings.local_dir / "cache")
         self._connection, theirs = Pipe()
         with theirs:
             self._process = Child(

@@ -11,8 +11,10 @@ import sys
 from typing import NoReturn
 
 from hopmap_worker.logs import configure_logging
+from hopmap_worker.machine import usable_cores
 from hopmap_worker.processes import STOP_SIGNALS, Child, die_with_parent, in_background
 from hopmap_worker.queue.broker import GENERAL_QUEUE, SMALL_QUEUE, TASK, Broker
+from hopmap_worker.queue.fairness import Turns
 from hopmap_worker.running.attempt import Attempt
 from hopmap_worker.running.runner_process import Runner
 from hopmap_worker.settings import Settings
@@ -24,8 +26,7 @@ def slots(settings: Settings, count: int) -> list[Child]:
     """`count` slots that share the cores, and a single-threaded one for small jobs alone."""
     if count == 0:
         return []
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    threads = settings.threads or max(1, cores // count)
+    threads = settings.threads or max(1, usable_cores() // count)
     general = Child("hopmap_worker.running.slot", [str(threads), GENERAL_QUEUE, SMALL_QUEUE])
     small = (
         [Child("hopmap_worker.running.slot", ["1", SMALL_QUEUE])]
@@ -38,8 +39,9 @@ def slots(settings: Settings, count: int) -> list[Child]:
 class Slot:
     def __init__(self, settings: Settings, threads: int) -> None:
         self.settings, self.threads = settings, threads
-        self.store, self.broker = open_store(settings.data_dir), Broker(settings)
+        self.store, self.broker = open_store(settings), Broker(settings)
         self.name = f"{socket.gethostname()}-{os.getpid()}"
+        self.turns = Turns(self.store, self.broker)
         self.runner = Runner(settings, threads)
         self.busy = self.stopping = False
 
@@ -64,10 +66,11 @@ class Slot:
             without_heartbeat=True,
         ).start()
 
-    def _run(self, job_id: str) -> None:
+    def _run(self, ticket: str) -> None:
         self._revive_runner()
         self.busy = True
         try:
+            job_id = self.turns.choose(ticket)
             if lease := self.store.claim(job_id, self.name, self.settings.lease_seconds):
                 attempt = Attempt(self.settings, self.store, self.runner, job_id, lease)
                 attempt.run(lambda: self.stopping)

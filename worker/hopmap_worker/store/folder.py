@@ -1,5 +1,6 @@
 """Objects as files. Each is written under a draft name, then linked or renamed into place."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -7,6 +8,7 @@ import stat
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import pyarrow as pa
 
@@ -16,12 +18,14 @@ from hopmap_worker.store.objects import Objects
 from hopmap_worker.store.scratch import Scratch
 
 DRAFT = ".draft-"
+PIECE_BYTES = 2**20
 LASTING_DEPTH = 2
 """Folders deeper than this are removed with their last file."""
 
 
 class Folder(Objects):
     poll_seconds = 0.002
+    lists_in_order = False
 
     def __init__(self, root: Path) -> None:
         self.root = root.absolute()
@@ -53,8 +57,17 @@ class Folder(Objects):
         with pa.memory_map(str(self.root / key)) as file:
             return file.read_buffer()
 
+    def stream(self, key: str) -> tuple[int, Iterator[bytes]]:
+        file = (self.root / key).open("rb")
+        return os.fstat(file.fileno()).st_size, pieces_of(file)
+
     def fetch(self, key: str, target: Path) -> None:
-        os.link(self.root / key, target)
+        try:
+            os.link(self.root / key, target)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            shutil.copyfile(self.root / key, target)
 
     def modified(self, key: str) -> float | None:
         try:
@@ -62,7 +75,7 @@ class Folder(Objects):
         except FileNotFoundError:
             return None
 
-    def names(self, prefix: str) -> list[str]:
+    def names(self, prefix: str, since: str = "") -> list[str]:
         try:
             names = os.listdir(self.root / prefix)  # noqa: PTH208 (100,000 Paths are slow)
         except FileNotFoundError:
@@ -116,7 +129,9 @@ class Folder(Objects):
         finally:
             draft.unlink(missing_ok=True)
         if durable:
-            _sync(path.parent)
+            # The folder is gone only if the object has been deleted since.
+            with suppress(FileNotFoundError):
+                _sync(path.parent)
 
     def _make_folder(self, folder: Path, durable: bool) -> None:
         # A data directory that has gone, as with its mount, must not come back empty.
@@ -127,6 +142,11 @@ class Folder(Objects):
         folder.mkdir(mode=0o700, exist_ok=True)
         if durable:
             _sync(folder.parent)
+
+
+def pieces_of(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        yield from iter(lambda: file.read(PIECE_BYTES), b"")
 
 
 def _fill(draft: Path, content: bytes | Path) -> bool:

@@ -1,21 +1,29 @@
 """The files that a job reads, on their way into the store or out of it."""
 
 import hashlib
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from pydantic_core import from_json
 
 FILE, VALUES = "file", "values.json"
+UPLOADS, FOLDER = "files", "parts"
+"""Hold several uploads, each as NUMBER-NAME, and the files of a folder."""
 COMPANIONS = ("ids", "labels")
-NAMES = (FILE, *COMPANIONS, VALUES)
+NAMES = (FILE, UPLOADS, FOLDER, *COMPANIONS, VALUES)
+
+
+def is_input(name: str) -> bool:
+    """Whether an object of a job is one of its inputs."""
+    return name.partition("/")[0] in NAMES
 
 
 class Inputs:
-    """An upload with its companions, or the data of a JSON body, in a scratch folder."""
+    """Files with their companions, or the data of a JSON body, in a scratch folder."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._titles: list[str] = []
 
     def __contains__(self, name: str) -> bool:
         return (self._folder / name).exists()
@@ -24,13 +32,26 @@ class Inputs:
         """A new input, to be written."""
         return self.place(name).open("xb")
 
+    def open_upload(self, title: str) -> IO[bytes]:
+        """One more file of data. Several keep their order and their names, for messages."""
+        plain = "".join(c if c.isprintable() and c not in "/\\" else "_" for c in title)[-60:]
+        self._titles.append(f"{UPLOADS}/{len(self._titles) + 1:04}-{plain}")
+        if len(self._titles) == 2:
+            self.place(FILE).rename(self.place(self._titles[0]))
+        return self.open(self._titles[-1] if len(self._titles) > 1 else FILE)
+
     def place(self, name: str) -> Path:
         """Where the store puts an input."""
+        if not is_input(name) or ".." in PurePosixPath(name).parts:
+            raise ValueError(f"{name!r} is no name of an input")
+        (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
         return self._folder / name
 
     @property
     def files(self) -> dict[str, Path]:
-        return {name: self._folder / name for name in NAMES if name in self}
+        tops = [self._folder / name for name in NAMES]
+        paths = [path for top in tops for path in (top, *sorted(top.rglob("*"))) if path.is_file()]
+        return {path.relative_to(self._folder).as_posix(): path for path in paths}
 
     @property
     def size(self) -> int:
@@ -45,10 +66,14 @@ class Inputs:
 
     def arguments(self) -> dict[str, Any]:
         """The keywords under which `analyze` takes them."""
+        found: dict[str, Any] = {name: self._folder / name for name in COMPANIONS if name in self}
+        if UPLOADS in self:
+            found["path"] = sorted((self._folder / UPLOADS).iterdir())
+        elif FILE in self or FOLDER in self:
+            found["path"] = self._folder / (FILE if FILE in self else FOLDER)
         if VALUES in self:
-            return from_json((self._folder / VALUES).read_bytes())
-        companions = {name: self._folder / name for name in COMPANIONS if name in self}
-        return {"path": self._folder / FILE, **companions}
+            found |= from_json((self._folder / VALUES).read_bytes())
+        return found
 
     def without_paths(self, message: str) -> str:
         return message.replace(f"{self._folder}/", "")

@@ -7,43 +7,50 @@ those that died. docs/formats.md gives the layout.
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count
-from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO
 
 import pyarrow as pa
 from pydantic import ValidationError
 
 from hopmap.errors import HopmapError
-from hopmap.output.saved import MANIFEST, SavedResult, manifest
-from hopmap_worker.problems import STORAGE_FULL, Problem, Refusal, is_storage_full
-from hopmap_worker.store.folder import Folder
-from hopmap_worker.store.inputs import NAMES, Inputs
+from hopmap.output.saved import MANIFEST, SavedResult, manifest, write_members
+from hopmap_worker.problems import (
+    STORAGE_FULL,
+    Problem,
+    Refusal,
+    StorageUnavailable,
+    is_storage_full,
+)
+from hopmap_worker.settings import Settings
+from hopmap_worker.store.bucket import Bucket
+from hopmap_worker.store.folder import Folder, pieces_of
+from hopmap_worker.store.index import BY_STATUS, OPEN, Index, entry, lists_of
+from hopmap_worker.store.inputs import Inputs, is_input
+from hopmap_worker.store.keys import Keys
 from hopmap_worker.store.ledger import Ledger
+from hopmap_worker.store.location import Address
 from hopmap_worker.store.objects import Objects
 from hopmap_worker.store.presence import Presence
 from hopmap_worker.store.records import (
     FORMAT,
     JOB_ID,
     Admission,
+    History,
     Lease,
     Outcome,
     Record,
     Request,
-    Reservation,
     Status,
-    new_job_id,
+    load,
     now,
 )
 
 log = logging.getLogger(__name__)
 
-OPEN = "open"
-INDEXES = (OPEN, *(status for status in Status if status.is_final))
-"""Each job has an entry in one of these, for listing by status."""
 STAMP = "format.json"
 PREFIXES = ("jobs", "index", "keys", "staging", "slots", "ledger", "broker")
 OWN_NAMES = {STAMP, "lock", "cache", *PREFIXES}
@@ -52,16 +59,21 @@ ADMISSION_SECONDS = 120
 SLOWEST_BYTES_PER_SECOND = 2**20
 """With `ADMISSION_SECONDS`, how long an admission may take before it counts as abandoned."""
 
-Stored = TypeVar("Stored", bound=Record)
+KEPT = "kept"
+"""Marks that a job's copy of a source, or of another job's input, is complete."""
 
 
-def open_store(location: Path) -> "Store":
-    return Store(Folder(location))
+def open_store(settings: Settings, patience: float = 0) -> "Store":
+    """While a bucket is away, each operation keeps trying for `patience` seconds."""
+    if isinstance(settings.data_dir, Address):
+        return Store(Bucket(settings.data_dir, settings.local_dir, patience))
+    return Store(Folder(settings.data_dir))
 
 
 class Store:
     def __init__(self, objects: Objects) -> None:
         self.objects = objects
+        self.index, self.keys = Index(objects), Keys(objects)
         self.ledger, self.presence = Ledger(objects), Presence(objects)
 
     def prepare(self) -> None:
@@ -69,7 +81,7 @@ class Store:
         self.objects.connect()
         # The stamp is written first and read last, so a process that starts alongside is no clash.
         present = set(self.objects.names(""))
-        stored_format = self._stored_format()
+        stored_format = self.stored_format()
         if stored_format is None and (clashes := present & OWN_NAMES):
             raise HopmapError(
                 f"{self.objects.location} is no hopmap data directory, and already holds "
@@ -80,6 +92,10 @@ class Store:
                 f"{self.objects.location} has format {stored_format}, and this release reads up "
                 f"to {FORMAT}; upgrade hopmap"
             )
+        if stored_format == 1:
+            # Its index listed jobs by status alone.
+            for job_id in self.ids():
+                self.index.add(job_id, self._lists(job_id))
         if stored_format != FORMAT:
             self.objects.replace(STAMP, Record().encode())
         # Others may rely on reaching a folder that also holds the user's own files.
@@ -90,25 +106,29 @@ class Store:
         self.objects.replace("staging/probe", b"?", durable=False)
         self.objects.delete("staging/probe")
 
-    def _stored_format(self) -> int | None:
+    def stored_format(self) -> int | None:
         with suppress(ValidationError):
-            stamp = self._read(STAMP, Record)
+            stamp = load(self.objects, STAMP, Record)
             if stamp and "format" in stamp.model_fields_set:
                 return stamp.format
         return None
 
     # Reading
 
-    def ids(self, index: str | None = None) -> list[str]:
-        """The jobs in one index, or all jobs, in no order. Some may be on their way in or out."""
-        names = self.objects.names("jobs" if index is None else f"index/{index}")
-        return list(filter(JOB_ID.fullmatch, names))
+    def ids(self) -> list[str]:
+        """Every job, in no order. Some may be on their way in or out."""
+        return list(filter(JOB_ID.fullmatch, self.objects.names("jobs")))
+
+    def history(self, job_id: str) -> History | None:
+        # The request is read last, so that a job deleted meanwhile does not look queued.
+        outcome, leases, request = self.outcome(job_id), self.leases(job_id), self.request(job_id)
+        return History(job_id, request, leases, outcome) if request else None
 
     def request(self, job_id: str) -> Request | None:
-        return self._read(f"jobs/{job_id}/request.json", Request)
+        return load(self.objects, f"jobs/{job_id}/request.json", Request)
 
     def outcome(self, job_id: str) -> Outcome | None:
-        return self._read(f"jobs/{job_id}/outcome.json", Outcome)
+        return load(self.objects, f"jobs/{job_id}/outcome.json", Outcome)
 
     def exists(self, job_id: str) -> bool:
         return self._has(f"jobs/{job_id}/request.json")
@@ -125,7 +145,7 @@ class Store:
         leases = []
         for attempt in count(1):
             try:
-                lease = self._read(_lease_key(job_id, attempt), Lease)
+                lease = load(self.objects, _lease_key(job_id, attempt), Lease)
             except ValidationError:
                 # Leases are not synced, so a power cut may leave one empty.
                 long_ago = datetime.fromtimestamp(0, UTC)
@@ -149,6 +169,20 @@ class Store:
             members[name] = file.slice(0, file.size)
         return SavedResult(members)
 
+    def result_file(self, job_id: str, outcome: Outcome) -> tuple[int, Iterator[bytes]]:
+        """The size and the pieces of a job's saved result."""
+        assert outcome.attempt
+        if outcome.format > 1:
+            return self.objects.stream(_result_key(job_id, outcome.attempt))
+        with self.objects.scratch.folder() as folder:
+            with (folder / "result").open("wb") as file:
+                write_members(self.result(job_id, outcome).members, file)
+            return (folder / "result").stat().st_size, pieces_of((folder / "result").open("rb"))
+
+    def has_kept_input(self, job_id: str, request: Request) -> bool:
+        is_copied = request.source or request.input_from
+        return request.keep_input and (not is_copied or self._has(f"jobs/{job_id}/{KEPT}"))
+
     # Admitting
 
     @contextmanager
@@ -157,23 +191,14 @@ class Store:
         with self.objects.scratch.folder() as folder:
             yield Inputs(folder)
 
-    def reservation(self, key: str) -> Reservation | None:
-        return self._read(f"keys/{key}", Reservation)
-
-    def reserve(self, key: str, fingerprint: str) -> Reservation:
-        """The job that an idempotency key stands for, which is a new one if the key was free."""
-        while True:
-            ours = Reservation(job_id=new_job_id(), fingerprint=fingerprint)
-            if self.objects.create(f"keys/{key}", ours.encode()):
-                return ours
-            if theirs := self.reservation(key):
-                return theirs
-
     def announce(self, job_id: str, request: Request) -> Admission:
         """Take a place in the queue. Until it expires, this keeps the inputs from being swept."""
         seconds = ADMISSION_SECONDS + request.input_bytes / SLOWEST_BYTES_PER_SECOND
-        admission = Admission(expires_at=now() + timedelta(seconds=seconds))
-        self.objects.replace(f"index/{OPEN}/{job_id}", admission.encode(), durable=False)
+        admission = Admission(
+            expires_at=now() + timedelta(seconds=seconds), lists=lists_of(request)
+        )
+        self.objects.replace(entry(OPEN, job_id), admission.encode(), durable=False)
+        self.index.add(job_id, admission.lists, durable=True)
         return admission
 
     def admit(self, job_id: str, request: Request, inputs: Inputs, admission: Admission) -> bool:
@@ -183,15 +208,16 @@ class Store:
         completes what a crash left half done.
         """
         try:
-            for name, file in inputs.files.items():
-                self.objects.replace(f"jobs/{job_id}/{name}", file)
+            self._put_inputs(job_id, inputs)
             if now() > admission.expires_at - timedelta(seconds=ADMISSION_SECONDS / 2):
                 raise Refusal("not_ready", "storing the input took too long; send it again")
             if self.objects.create(f"jobs/{job_id}/request.json", request.encode()):
                 return True
+        except StorageUnavailable:
+            raise  # The request may yet land, so its inputs stay until the admission expires.
         except Exception:
             if request.key is None and not self.exists(job_id):
-                self._purge(job_id)
+                self._purge(job_id, admission.lists)
             raise
         self.tidy(job_id)
         return False
@@ -236,9 +262,19 @@ class Store:
         """The job is open, and no later attempt has taken it over."""
         return self.is_open(job_id) and not self._has(_lease_key(job_id, attempt + 1))
 
-    def fetch_inputs(self, job_id: str, inputs: Inputs) -> None:
-        for name in set(self.objects.keys(f"jobs/{job_id}")).intersection(NAMES):
+    def fetch_inputs(self, job_id: str, inputs: Inputs, only: Collection[str] = ()) -> None:
+        def fetch(name: str) -> None:
             self.objects.fetch(f"jobs/{job_id}/{name}", inputs.place(name))
+
+        names = [name for name in self._input_names(job_id) if name in only or not only]
+        list(self.objects.each(fetch, names))
+
+    def keep_inputs(self, job_id: str, inputs: Inputs) -> None:
+        """Give a job its own copy of what it read elsewhere."""
+        for name in set(self._input_names(job_id)) - inputs.files.keys():
+            self.objects.delete(f"jobs/{job_id}/{name}")
+        self._put_inputs(job_id, inputs)
+        self.objects.replace(f"jobs/{job_id}/{KEPT}", b"")
 
     @contextmanager
     def new_result(self, job_id: str, attempt: int) -> Iterator[IO[bytes]]:
@@ -269,8 +305,7 @@ class Store:
             if not is_storage_full(error):
                 raise
             # An ended job needs no input, and dropping it first makes room for the outcome.
-            for name in NAMES:
-                self.objects.delete(f"jobs/{job_id}/{name}")
+            self._drop_inputs(job_id)
             won = self.objects.create(key, content)
         if won := won and self.exists(job_id):
             code = outcome.error and outcome.error.code
@@ -288,12 +323,13 @@ class Store:
         if not self.exists(job_id):
             self._purge(job_id)
         elif outcome:
+            self._drop_inputs(job_id)
             standing = (f"result-{outcome.attempt}.", f"result-{outcome.attempt}/")
             for name in self.objects.keys(f"jobs/{job_id}"):
-                if name in NAMES or (name.startswith("result-") and not name.startswith(standing)):
+                if name.startswith("result-") and not name.startswith(standing):
                     self.objects.delete(f"jobs/{job_id}/{name}")
-            self.objects.replace(f"index/{outcome.status}/{job_id}", b"", durable=False)
-            self.objects.delete(f"index/{OPEN}/{job_id}")
+            self.index.add(job_id, [outcome.status])
+            self.index.remove(job_id, [OPEN])
 
     def delete(self, job_id: str) -> bool:
         """Remove a job. If this is cut short, `repair` finds the job whole or removes the rest."""
@@ -301,8 +337,8 @@ class Store:
             return False
         with suppress(ValidationError):
             if (request := self.request(job_id)) and request.key:
-                self.objects.delete(f"keys/{request.key}", durable=True)
-        self._unindex(job_id)
+                self.keys.release(request.key, job_id)
+        self.index.remove(job_id, [*BY_STATUS, *self._lists(job_id)])
         self.objects.delete(f"jobs/{job_id}/request.json", durable=True)
         self.objects.delete_below(f"jobs/{job_id}")
         log.info("job deleted", extra={"job_id": job_id})
@@ -310,29 +346,42 @@ class Store:
 
     def repair(self, job_id: str) -> None:
         """Index a job that the index lacks, or remove what is left of one that does not exist."""
-        entry = f"index/{OPEN}/{job_id}"
+        admission = None
         # The entry is written before anything else of a job, so it is read before the request.
         with suppress(ValidationError):
-            if (admission := self._read(entry, Admission)) and now() < admission.expires_at:
-                return
+            admission = load(self.objects, entry(OPEN, job_id), Admission)
+        if admission and now() < admission.expires_at:
+            return
         if self.exists(job_id):
-            self.objects.replace(entry, b"", durable=False)
-        self.tidy(job_id)
+            self.index.add(job_id, [*self._lists(job_id), OPEN])
+            self.tidy(job_id)
+        else:
+            self._purge(job_id, admission.lists if admission else [])
 
-    def _purge(self, job_id: str) -> None:
+    def _purge(self, job_id: str, lists: Iterable[str] = ()) -> None:
         self.objects.delete_below(f"jobs/{job_id}")
-        self._unindex(job_id)
+        self.index.remove(job_id, [*lists, *BY_STATUS])
 
-    def _unindex(self, job_id: str) -> None:
-        for index in INDEXES:
-            self.objects.delete(f"index/{index}/{job_id}")
+    def _lists(self, job_id: str) -> list[str]:
+        with suppress(ValidationError):
+            if request := self.request(job_id):
+                return lists_of(request)
+        return []
+
+    def _input_names(self, job_id: str) -> list[str]:
+        return list(filter(is_input, self.objects.keys(f"jobs/{job_id}")))
+
+    def _put_inputs(self, job_id: str, inputs: Inputs) -> None:
+        for name, file in inputs.files.items():
+            self.objects.replace(f"jobs/{job_id}/{name}", file)
+
+    def _drop_inputs(self, job_id: str) -> None:
+        if not ((request := self.request(job_id)) and self.has_kept_input(job_id, request)):
+            for name in self._input_names(job_id):
+                self.objects.delete(f"jobs/{job_id}/{name}")
 
     def _has(self, key: str) -> bool:
         return self.objects.modified(key) is not None
-
-    def _read(self, key: str, model: type[Stored]) -> Stored | None:
-        content = self.objects.read(key)
-        return None if content is None else model.model_validate_json(content)
 
 
 def _lease_key(job_id: str, attempt: int) -> str:

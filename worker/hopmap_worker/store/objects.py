@@ -1,11 +1,15 @@
 """The few operations on which the job protocol is built. A folder or a bucket supplies them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from hopmap.output.saved import Ranges
 from hopmap_worker.store.scratch import Scratch
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
 
 
 class Objects(ABC):
@@ -18,6 +22,8 @@ class Objects(ABC):
     """What `--data-dir` calls this place."""
     poll_seconds: float
     """How often it is cheap to look for a change."""
+    lists_in_order: bool
+    """Whether `names` is quicker if it may start late."""
     scratch: Scratch
     """Room on this machine for files on their way in or out."""
 
@@ -37,6 +43,10 @@ class Objects(ABC):
         """An object that is never replaced, to be read in parts. Raises `FileNotFoundError`."""
 
     @abstractmethod
+    def stream(self, key: str) -> tuple[int, Iterator[bytes]]:
+        """The size of an object, and its pieces. Raises `FileNotFoundError` at once."""
+
+    @abstractmethod
     def fetch(self, key: str, target: Path) -> None:
         """Make an object a file in `scratch`. Raises `FileNotFoundError`."""
 
@@ -45,8 +55,8 @@ class Objects(ABC):
         """When `key` was written, in seconds since 1970. None if it does not exist."""
 
     @abstractmethod
-    def names(self, prefix: str) -> list[str]:
-        """What lies directly below `prefix`, in no order."""
+    def names(self, prefix: str, since: str = "") -> list[str]:
+        """What lies directly below `prefix`, in no order. Names before `since` may be left out."""
 
     @abstractmethod
     def keys(self, prefix: str) -> list[str]:
@@ -58,6 +68,10 @@ class Objects(ABC):
 
     @abstractmethod
     def delete_below(self, prefix: str) -> None: ...
+
+    def each(self, function: Callable[[Item], Output], items: Sequence[Item]) -> Iterator[Output]:
+        """`map`, for a function that mostly waits for these objects."""
+        return map(function, items)
 
     @abstractmethod
     def connect(self) -> None:

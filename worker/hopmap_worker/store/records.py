@@ -8,7 +8,7 @@ import secrets
 import time
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -16,6 +16,7 @@ from hopmap.options import Options
 from hopmap.output.saved import known_fields
 from hopmap.summary import Summary
 from hopmap_worker.problems import Problem
+from hopmap_worker.store.objects import Objects
 
 FORMAT = 2
 JOB_ID = re.compile(r"[0-9a-f]{38}")
@@ -24,6 +25,11 @@ JOB_ID = re.compile(r"[0-9a-f]{38}")
 def new_job_id() -> str:
     """Microseconds since 1970, so that ids sort by time, then 96 random bits."""
     return f"{time.time_ns() // 1000:014x}{secrets.token_hex(12)}"
+
+
+def earliest_id(seconds: float) -> str:
+    """What every id made from that time on sorts after."""
+    return f"{max(0, int(seconds * 1e6)):014x}"
 
 
 def time_of(job_id: str) -> float:
@@ -83,6 +89,8 @@ class Admission(Record):
 
     expires_at: datetime
     """If the job does not exist by then, its server has died and the inputs are removed."""
+    lists: list[str] = []
+    """Those of the index that it is being added to."""
 
 
 class Request(Record):
@@ -95,9 +103,18 @@ class Request(Record):
     options: dict[str, Any]
     """As plain data, so that options of another release cannot make the record unreadable."""
     name: str | None = None
+    tags: list[str] = []
+    team: str | None = None
     input_bytes: int
+    """Of what was sent, or of the input of `input_from`. A source is not measured."""
+    source: str | None = None
+    input_from: str | None = None
+    keep_input: bool = False
     key: str | None = None
     """The SHA-256 of the idempotency key."""
+
+    def is_visible_to(self, team: str | None) -> bool:
+        return team in (None, self.team)
 
 
 class Lease(Record):
@@ -108,7 +125,8 @@ class Lease(Record):
     started_at: datetime
     expires_at: datetime
     progress: Progress = Progress(stage="starting", fraction=0)
-    state: Literal["held", "crashed", "handed_back"] = "held"
+    state: Literal["held", "crashed", "handed_back", "outgrown"] = "held"
+    """`outgrown` if the job proved too large for the slot for small ones."""
 
     @property
     def is_live(self) -> bool:
@@ -133,3 +151,26 @@ class Reservation(Record):
 
     job_id: str
     fingerprint: str
+
+
+class History(NamedTuple):
+    """The records of one job, at about one moment."""
+
+    job_id: str
+    request: Request
+    leases: list[Lease]
+    outcome: Outcome | None
+
+    @property
+    def status(self) -> Status:
+        if self.outcome:
+            return self.outcome.status
+        return Status.RUNNING if self.leases and self.leases[-1].is_live else Status.QUEUED
+
+
+Stored = TypeVar("Stored", bound=Record)
+
+
+def load(objects: Objects, key: str, model: type[Stored]) -> Stored | None:
+    content = objects.read(key)
+    return None if content is None else model.model_validate_json(content)

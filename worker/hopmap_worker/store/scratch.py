@@ -1,6 +1,7 @@
 """Temporary folders that are removed even if their process is killed."""
 
 import fcntl
+import os
 import re
 import secrets
 import shutil
@@ -8,6 +9,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from hopmap.errors import HopmapError
 
 LOCKING_SECONDS = 1
 """Longer than it takes from creating a folder to locking it."""
@@ -17,7 +20,11 @@ _LOCK = ".lock"
 
 class Scratch:
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self._root = root
+
+    @property
+    def root(self) -> Path:
+        return self._root
 
     @property
     def free_bytes(self) -> int:
@@ -43,3 +50,16 @@ class Scratch:
                     with suppress(FileNotFoundError), (folder / _LOCK).open("r+") as lock:
                         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     shutil.rmtree(folder, ignore_errors=True)
+
+
+class SystemScratch(Scratch):
+    """Two levels inside the system's temporary folder, which others share and cleaners empty."""
+
+    @property
+    def root(self) -> Path:
+        self._root.parent.mkdir(mode=0o700, exist_ok=True)
+        ours = self._root.parent.lstat()
+        if ours.st_uid != os.getuid() or ours.st_mode & 0o077:
+            raise HopmapError(f"{self._root.parent} is not private; remove it, or set TMPDIR")
+        self._root.mkdir(exist_ok=True)
+        return self._root
