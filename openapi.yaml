@@ -1482,6 +1482,35 @@ paths:
       deprecated: false
 components:
   schemas:
+    AlignedSummary:
+      title: AlignedSummary
+      required:
+      - shared
+      - added
+      - removed
+      type: object
+      properties:
+        shared:
+          title: Shared
+          type: integer
+          description: How many ids the earlier result has too.
+        added:
+          title: Added
+          type: integer
+        removed:
+          title: Removed
+          type: integer
+        median_move:
+          title: Median Move
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Of the shared ids on the embedding, over the earlier map's root mean square radius.
+        next_cluster:
+          title: Next Cluster
+          type: integer
+          description: No result in this line has used this cluster number, or a higher one.
+          default: 0
     Caveat:
       title: Caveat
       required:
@@ -2877,6 +2906,33 @@ components:
           - type: integer
           - type: 'null'
           description: How many rows those sets hold in all.
+    PlacedSummary:
+      title: PlacedSummary
+      required:
+      - onto_vertices
+      type: object
+      properties:
+        onto_vertices:
+          title: Onto Vertices
+          type: integer
+        unplaced:
+          title: Unplaced
+          type: integer
+          description: How many new rows list no known id. All their values are null.
+          default: 0
+        unknown_ids:
+          title: Unknown Ids
+          type: integer
+          description: How many distinct listed ids the old result does not have.
+          default: 0
+        first_unknown_ids:
+          title: First Unknown Ids
+          type: array
+          items:
+            type: string
+          description: Up to twenty of them.
+          default: []
+      description: '`input` describes the new rows. The stages'' sections are those of the result beneath.'
     Problem:
       title: Problem
       required:
@@ -3054,6 +3110,14 @@ components:
         compare:
           anyOf:
           - $ref: '#/components/schemas/CompareSummary'
+          - type: 'null'
+        placed:
+          anyOf:
+          - $ref: '#/components/schemas/PlacedSummary'
+          - type: 'null'
+        aligned:
+          anyOf:
+          - $ref: '#/components/schemas/AlignedSummary'
           - type: 'null'
         warnings:
           title: Warnings

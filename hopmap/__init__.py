@@ -8,6 +8,7 @@ from hopmap.errors import HopmapError, HopmapWarning, InvalidInput, LimitExceede
 if TYPE_CHECKING:
     from hopmap.analysis import analyze
     from hopmap.options import Options
+    from hopmap.output.restore import load
     from hopmap.result import Result
 
 __all__ = [
@@ -19,10 +20,16 @@ __all__ = [
     "Options",
     "Result",
     "analyze",
+    "load",
 ]
 
 # Imported on first use, so that the API process and `hopmap --help` never load numba.
-_LAZY_EXPORTS = {"analyze": "analysis", "Options": "options", "Result": "result"}
+_LAZY_EXPORTS = {
+    "analyze": "analysis",
+    "Options": "options",
+    "Result": "result",
+    "load": "output.restore",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,13 +2,15 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
 from pkgutil import resolve_name
 from typing import Any, Unpack
 
 import numpy as np
 
-from hopmap.errors import HopmapWarning
+from hopmap.aligning.earlier import Earlier
+from hopmap.errors import HopmapWarning, InvalidInput
 from hopmap.findings import Findings
 from hopmap.graph.diagnosis import diagnose
 from hopmap.graph.inspection import inspect
@@ -17,14 +19,15 @@ from hopmap.graph.points import grey_images
 from hopmap.graph.structure import with_data
 from hopmap.graph.summary import GraphSummary, InputSummary
 from hopmap.options import OptionKeywords, Options, spell_out_options
+from hopmap.placing.lookup import read_onto
 from hopmap.reading import read
 from hopmap.reading.dataset import Dataset
 from hopmap.result import Result
 from hopmap.runtime.limits import Limits
-from hopmap.runtime.progress import Tracker
+from hopmap.runtime.progress import Progress, Tracker
 from hopmap.runtime.threads import serial_blas
 from hopmap.section import Section
-from hopmap.stages import columns_of, schedule
+from hopmap.stages import Stage, columns_of, schedule
 from hopmap.summary import Summary
 
 
@@ -38,6 +41,8 @@ def analyze(
     edges: Any = None,
     ids: Any = None,
     labels: Any = None,
+    onto: Result | None = None,
+    align_to: Result | None = None,
     progress: Callable[[str, float], None] | None = None,
     options: Options | None = None,
     **keywords: Unpack[OptionKeywords],
@@ -45,44 +50,83 @@ def analyze(
     """Recover density, dimension, direction and maps from a kNN graph or from points.
 
     Give exactly one input: a file, or `points`, `adjacency`, `neighbors` or `edges`. `ids` names
-    the rows, and `labels` is a table, keyed by id, to carry into the result. `progress` is called
-    with the running stage and the finished share of the whole. The other keywords are the fields
-    of `Options`, and overrule those in `options`. Raises `InvalidInput` if the data or an option
-    cannot be used.
+    the rows, and `labels` is a table, keyed by id, to carry into the result. With `onto`, the rows
+    are placed onto that result; with `align_to`, the new result keeps its map, cluster numbers and
+    density scale. `progress` is called with the running stage and the finished share of the whole.
+    The other keywords are the fields of `Options`, and overrule those in `options`. Raises
+    `InvalidInput` if the data or an option cannot be used.
     """
     asked, limits = Options.parse(keywords, defaults=options), Limits.from_environment()
-    stages = schedule(asked.stages)
-    shares = {"reading": 1.0, "graph": 2.0} | {stage.name: stage.share for stage in stages}
-    tracker = Tracker(shares, progress)
+    _check_reused(onto, align_to)
+    inputs = {"points": points, "adjacency": adjacency, "neighbors": neighbors, "edges": edges}
+    inputs |= {"ids": ids, "labels": labels, "options": asked, "limits": limits}
+    if onto is None:
+        shares = {"graph": 2.0} | {stage.name: stage.share for stage in schedule(asked.stages)}
+    else:
+        shares, asked = {"placing": 4.0}, onto.placer.reception.settle(asked)
+    tracker = Tracker({"reading": 1.0} | shares, progress)
     tracker.begin("reading")
-    dataset = read(
-        path,
-        points=points,
-        adjacency=adjacency,
-        neighbors=neighbors,
-        edges=edges,
-        ids=ids,
-        labels=labels,
-        options=asked,
-        limits=limits,
-    )
+    if onto is None:
+        dataset = read(path, **inputs)
+    else:
+        dataset = read_onto(path, known=onto.placer.known, **inputs)
     with serial_blas():
-        plan = inspect(dataset, asked, limits)
-        linked = link(plan, tracker.begin("graph"))
-        found = Findings(
-            plan=plan, linked=linked, graph=linked.graph, ids=dataset.ids, labels=dataset.labels
-        )
-        sections = {
-            stage.name: resolve_name(stage.function)(found, tracker.begin(stage.name))
-            for stage in stages
-        }
-        find_cuts = found.radius is not None
-        found.warnings[:0] = [plan.not_knn] if plan.not_knn else diagnose(found.graph, find_cuts)
-        result = _result(dataset, found, _summary(dataset, found, sections))
+        if onto is None:
+            result = _analyze(dataset, asked, align_to, limits, tracker)
+        else:
+            result = onto.placer.place(dataset, asked, tracker.begin("placing"))
+    if result.points is not None and not isinstance(path, str | PathLike):
+        # The caller may go on to change the array.
+        result = replace(result, points=result.points.copy())
     tracker.finish()
-    for caveat in found.warnings:
-        warnings.warn(f"{caveat.message} ({caveat.code})", HopmapWarning, stacklevel=2)
+    for caveat in result.summary["warnings"]:
+        warnings.warn("{message} ({code})".format(**caveat), HopmapWarning, stacklevel=2)
     return result
+
+
+def _check_reused(onto: object, align_to: object) -> None:
+    if onto is not None and align_to is not None:
+        raise InvalidInput(
+            "onto places rows on an old map, and align_to makes a new one; give one of them"
+        )
+    for name, value in (("onto", onto), ("align_to", align_to)):
+        if not isinstance(value, Result | None):
+            raise InvalidInput(
+                f"{name}={value!r:.60} is not valid: give a Result, such as hopmap.load(path)"
+            )
+
+
+def _analyze(
+    dataset: Dataset, asked: Options, align_to: Result | None, limits: Limits, tracker: Tracker
+) -> Result:
+    earlier = None if align_to is None else Earlier.match(align_to, dataset.ids)
+    if earlier:
+        asked = earlier.settle(asked, is_points=dataset.points is not None)
+    plan = inspect(dataset, asked, limits)
+    linked = link(plan, dataset.ids, tracker.begin("graph"))
+    found = Findings(
+        plan=plan,
+        linked=linked,
+        graph=linked.graph,
+        ids=dataset.ids,
+        labels=dataset.labels,
+        earlier=earlier and earlier.by_vertex(linked.vertex),
+    )
+    sections = {
+        stage.name: _run(stage, found, tracker.begin(stage.name))
+        for stage in schedule(asked.stages)
+    }
+    if found.earlier:
+        sections["aligned"] = found.earlier.summary(found.columns, len(dataset.ids))
+    find_cuts = found.radius is not None
+    found.warnings[:0] = [plan.not_knn] if plan.not_knn else diagnose(found.graph, find_cuts)
+    return _result(dataset, found, _summary(dataset, found, sections))
+
+
+def _run(stage: Stage, found: Findings, progress: Progress) -> Section | None:
+    if found.earlier and stage.aligned:
+        return resolve_name(stage.aligned)(found, found.earlier, progress)
+    return resolve_name(stage.function)(found, progress)
 
 
 def _summary(dataset: Dataset, found: Findings, sections: dict[str, Section | None]) -> Summary:
@@ -128,4 +172,6 @@ def _result(dataset: Dataset, found: Findings, summary: Summary) -> Result:
         confidence=None if found.confidence is None else found.confidence[arcs.data],
         sweep={k: layout[vertex] for k, layout in found.sweep.items()} or None,
         images=images,
+        points=dataset.points,
+        coordinates=dataset.coordinates,
     )

@@ -25,6 +25,12 @@ class LimitExceeded(InvalidInput):
     code = "limit_exceeded"
 
 
+class PointsNotKept(InvalidInput):
+    """New points cannot be placed, because the old result was saved without its own."""
+
+    code = "points_not_kept"
+
+
 class NotConverged(HopmapError):
     """A solver could not reach an answer that it can vouch for."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
+from hopmap.aligning.earlier import Earlier
 from hopmap.graph.inspection import Plan
 from hopmap.graph.linking import Linked
 from hopmap.graph.structure import Graph
@@ -23,6 +24,8 @@ class Findings:
     ids: pa.Array
     """With `labels`, by row of the input."""
     labels: dict[str, pa.Array]
+    earlier: Earlier | None = None
+    """What `align_to` names."""
     confidence: np.ndarray | None = None
     """The chance that each recovered arc is right."""
     dimension: float | None = None

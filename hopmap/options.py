@@ -152,6 +152,11 @@ class Options(BaseModel):
         return f"{name}={fault['input']!r:.60} is not valid: {remedy}"
 
 
+_NAMES = list(Options.model_fields)
+READING_OPTIONS = _NAMES[_NAMES.index("kind") :]
+"""Those that say how to read the input, and not what to do with it."""
+
+
 class OptionKeywords(TypedDict, total=False):
     """The fields of `Options` as an editor sees them. A test keeps the two alike."""
 

@@ -1,8 +1,10 @@
 """The outcome of an analysis, as arrays and as tables."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +14,18 @@ from hopmap.options import Options
 from hopmap.output.columns import vertex_table
 from hopmap.output.tables import edge_table
 from hopmap.stages import COLUMNS, Column
+
+if TYPE_CHECKING:
+    from hopmap.placing.placer import Placer
+
+
+class Parent(NamedTuple):
+    """What placed rows keep of the result that they were placed on."""
+
+    ids: pa.Array
+    """One for each column of their `graph`."""
+    layout: np.ndarray | None = None
+    """Its map, to draw them over. It is not saved."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -43,6 +57,12 @@ class Result:
     """The eigenmap at each k of the `sweep` option, turned to match `eigenmap`."""
     images: np.ndarray | None = None
     """(n, height, width) grey levels from 0 to 255, if `image_shape` was given."""
+    points: np.ndarray | None = None
+    """The input, if that was points. Placing new points needs them."""
+    coordinates: list[str] | None = None
+    """The names of their columns, if they had any."""
+    parent: Parent | None = None
+    """Set if these rows were placed onto another result. `graph` then leads to its rows."""
 
     if TYPE_CHECKING:
 
@@ -50,6 +70,10 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<Result: {', '.join(self.options.compute)} of {len(self.id_column):,} vertices>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is cached."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def ids(self) -> np.ndarray:
@@ -77,8 +101,29 @@ class Result:
 
     def edges(self) -> pa.Table:
         """One row for each entry of `graph`: `source`, `target` and, if recovered, `confidence`."""
-        graph = self.graph
-        return edge_table(self.id_column, graph.indptr, graph.indices, self.confidence, self.ranks)
+        lists = self.graph.indptr, self.graph.indices, self.confidence, self.ranks
+        return edge_table(self.id_column, *lists, self.parent.ids if self.parent else None)
+
+    # What follows is built on this class, and so is imported late.
+
+    def place(self, path: Any = None, **keywords: Any) -> "Result":
+        """New rows on this result's maps and scales: `analyze(path, onto=self, **keywords)`."""
+        from hopmap.analysis import analyze
+
+        return analyze(path, onto=self, **keywords)
+
+    @cached_property
+    def placer(self) -> "Placer":
+        from hopmap.placing.placer import Placer
+
+        # A copy shares the arrays, and leaves no cycle to keep them alive.
+        return Placer(replace(self))
+
+    def save(self, path: str | PathLike[str], *, keep_points: bool = True) -> None:
+        """Write a file for `hopmap.load`. Without its points, only lists can be placed onto it."""
+        from hopmap.output.saved import save_as
+
+        save_as(self, Path(path).resolve(), keep_points=keep_points)
 
 
 def _attribute(column: Column) -> property:

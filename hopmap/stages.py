@@ -63,6 +63,8 @@ class Stage:
     """In `compute`, in the summary and in progress."""
     function: str
     """Takes the `Findings` and a `Progress`, adds its columns, and returns its `summary`."""
+    aligned: str | None = None
+    """Runs instead under `align_to`, and takes the `Earlier` result too."""
     needs: tuple[str, ...] = ()
     share: float
     """Of the time, roughly."""
@@ -105,6 +107,7 @@ _TABLE = (
     Stage(
         name="density",
         function="hopmap.density.stage:run",
+        aligned="hopmap.density.aligned:run",
         needs=("dimension",),
         share=2,
         activity="Estimating the density",
@@ -137,6 +140,7 @@ _TABLE = (
     Stage(
         name="embedding",
         function="hopmap.embedding.stage:run",
+        aligned="hopmap.embedding.aligned:run",
         needs=("density",),
         share=12,
         activity="Laying out the map",
@@ -146,6 +150,7 @@ _TABLE = (
     Stage(
         name="eigenmap",
         function="hopmap.eigenmap.stage:run",
+        aligned="hopmap.eigenmap.aligned:run",
         share=1,
         activity="Solving for the eigenmap",
         summary=EigenmapSummary,

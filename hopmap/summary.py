@@ -4,7 +4,9 @@ from typing import Any
 
 from pydantic import create_model
 
+from hopmap.aligning.summary import AlignedSummary
 from hopmap.graph.summary import InputSummary
+from hopmap.placing.summary import PlacedSummary
 from hopmap.section import Caveat, Section
 from hopmap.stages import STAGES
 
@@ -16,12 +18,14 @@ _Sections: Any = create_model("Sections", __base__=Section, **_FIELDS)
 class Summary(_Sections):
     """A section is null if its stage did not run."""
 
+    placed: PlacedSummary | None = None
+    aligned: AlignedSummary | None = None
     warnings: list[Caveat] = []
 
     def in_words(self) -> list[str]:
         lines = [
             ("" if number else topic, text)
-            for topic in _FIELDS
+            for topic in dict.fromkeys(["input", "placed", "aligned", *_FIELDS])
             if (section := getattr(self, topic))
             for number, text in enumerate(section.in_words())
         ]

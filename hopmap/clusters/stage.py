@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
+from hopmap.clusters.aligned import inherited
 from hopmap.clusters.communities import contracted, moved
 from hopmap.clusters.description import Description, common_labels, exemplars
 from hopmap.clusters.summary import ClustersSummary
@@ -17,7 +18,7 @@ def run(found: Findings, progress: Progress) -> ClustersSummary:
     graph, resolution = found.graph, found.options.resolution
     weights = with_data(graph.union, (graph.shared + 1).astype(np.float32))
     cluster = _by_size(_find(weights, resolution), graph.weights)
-    found.columns["cluster"] = cluster
+    found.columns["cluster"] = cluster = inherited(cluster, found.earlier)
     description = _describe(found, cluster, weights)
     found.tables["clusters"] = description.table()
     return description.summary(len(found.ids))

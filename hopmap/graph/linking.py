@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csr_array
 
+from hopmap.graph.canonical import in_order_of
 from hopmap.graph.inspection import Plan
 from hopmap.graph.points import great_circle
 from hopmap.graph.search import nearest
@@ -16,8 +18,8 @@ from hopmap.runtime.progress import Progress, portion
 @dataclass(frozen=True, kw_only=True)
 class Linked:
     graph: Graph
-    links: csr_array
-    """All that is known of who is near whom, in the input's order, with data as in a `Plan`."""
+    links: csr_array | None
+    """For a sweep, all that is known of who is near whom, with data as in a `Plan`."""
     order: np.ndarray
     """The row of `links` that each vertex of `graph` came from."""
     vertex: np.ndarray
@@ -39,12 +41,14 @@ class Linked:
 
     def graph_at(self, k: int) -> tuple[Graph, np.ndarray]:
         """The kNN graph at another k, and its number for each vertex of `graph`."""
+        assert self.links is not None
         graph, order = build_graph(_nearest_links(self.links, k), k=k)
         return graph, np.argsort(order)[self.order]
 
 
-def link(plan: Plan, progress: Progress) -> Linked:
+def link(plan: Plan, ids: pa.Array, progress: Progress) -> Linked:
     """Search for the neighbours of points, or take those of a graph, and renumber the vertices."""
+    plan, spot = in_order_of(ids, plan)
     links, search, options = plan.links, None, plan.options
     if plan.cloud is not None:
         widest = max([plan.k, *options.sweep])
@@ -62,13 +66,14 @@ def link(plan: Plan, progress: Progress) -> Linked:
     graph = replace(graph, kind=plan.evidence.kind)
     vertex = np.empty_like(order)
     vertex[order] = np.arange(graph.n)
+    vertex = vertex[spot]
     if plan.cloud is not None:
-        vertex = vertex[plan.cloud.spot]
         graph = replace(
             graph,
             points=plan.cloud.points[order] if plan.has_distances else None,
             counts=np.bincount(vertex) if len(vertex) > graph.n else None,
         )
+    links = links if options.sweep else None
     return Linked(graph=graph, links=links, order=order, vertex=vertex, search=search)
 
 

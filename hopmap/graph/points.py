@@ -19,15 +19,20 @@ class Cloud:
     """For each input row, its row of `points`."""
 
 
-def prepare_cloud(points: np.ndarray, metric: Metric) -> Cloud:
-    """Move `points` to where `metric` ranks as Euclidean distance does, and merge equal ones."""
+def in_metric(points: np.ndarray, metric: Metric) -> np.ndarray:
+    """Move `points` to where `metric` ranks as Euclidean distance does."""
     check_magnitude(points, "coordinate")
     if metric == "cosine":
         points = _unit_rows(points)
     elif metric == "haversine":
         points = _on_the_globe(points)
     # One memory layout, so that each kernel is compiled once.
-    points = np.require(points, requirements=["C", "W"])
+    return np.require(points, requirements=["C", "W"])
+
+
+def prepare_cloud(points: np.ndarray, metric: Metric) -> Cloud:
+    """`points` as `in_metric` gives them, with equal ones merged."""
+    points = in_metric(points, metric)
     first = first_copy(points)
     rows = np.flatnonzero(first == np.arange(len(points)))
     return Cloud(points if len(rows) == len(points) else points[rows], np.searchsorted(rows, first))

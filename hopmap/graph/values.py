@@ -26,7 +26,9 @@ def interpret(dataset: Dataset, asked: Distances | None) -> tuple[Distances, np.
         return asked, None
     if asked not in (None, "rank"):
         _check_record(asked, dataset.recorded_meaning)
-        return asked, _plain_distances(links, asked)
+        distances = plain_distances(links.data, asked)
+        _check_sense(links, asked)
+        return asked, distances
     # A table of all pairs holds distances or similarities, but a tiny or gappy one, anything.
     n = links.shape[0]
     if asked is None and is_nearly_complete(links) and not _FEW / 4 < links.nnz == n * (n - 1):
@@ -62,8 +64,22 @@ def _check_record(asked: Distances, recorded: str | None) -> None:
         )
 
 
-def _plain_distances(links: csr_array, meaning: Distances) -> np.ndarray:
-    values = links.data.astype(np.float64)
+def _check_sense(links: csr_array, meaning: Distances) -> None:
+    is_similarity = meaning == "similarity"
+    if trend(links, links.data) == (1 if is_similarity else -1):
+        sense, remedy = (
+            ("lower", "distances=plain, squared or cosine")
+            if is_similarity
+            else ("higher", "distances=similarity for a cosine, or distances=rank for other scores")
+        )
+        raise InvalidInput(
+            f"distances={meaning} contradicts the links, which show that a {sense} value is "
+            f"nearer; use {remedy}"
+        )
+
+
+def plain_distances(values: np.ndarray, meaning: Distances) -> np.ndarray:
+    values = values.astype(np.float64)
     check_magnitude(values, "distance")
     low, high = values.min(), values.max()
     is_similarity = meaning == "similarity"
@@ -77,16 +93,6 @@ def _plain_distances(links: csr_array, meaning: Distances) -> np.ndarray:
         raise InvalidInput(
             f"distances={meaning} cannot be {low if is_negative else high:g}; if the values are "
             "similarities, use distances=similarity, or distances=rank for other scores"
-        )
-    if trend(links, values) == (1 if is_similarity else -1):
-        sense, remedy = (
-            ("lower", "distances=plain, squared or cosine")
-            if is_similarity
-            else ("higher", "distances=similarity for a cosine, or distances=rank for other scores")
-        )
-        raise InvalidInput(
-            f"distances={meaning} contradicts the links, which show that a {sense} value is "
-            f"nearer; use {remedy}"
         )
     values = np.maximum(1 - values if is_similarity else values, 0)
     # Between unit vectors, ‖x − y‖² = 2 (1 − similarity).

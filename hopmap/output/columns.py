@@ -63,6 +63,31 @@ def vertex_table(
     return pa.table([cells for _, cells in fields.values()], pa.schema(schema))
 
 
+def read_vertex_table(
+    table: pa.Table, options: Options
+) -> tuple[dict[str, np.ndarray], dict[int, np.ndarray], dict[str, pa.Array]]:
+    """The columns, the sweep and the labels of a `vertex_table`."""
+    headings = {field.name: Heading.of(field) for field in table.schema}
+    labels = {
+        heading.source: table[name].chunk(0)
+        for name, heading in headings.items()
+        if heading.role is Role.LABEL
+    }
+    axes: dict[tuple[Column, int | None], list[np.ndarray]] = {}
+    for slot in _slots(options):
+        if slot.name not in headings or headings[slot.name].role is Role.LABEL:
+            continue
+        cells = table[slot.name]
+        values = cells.fill_null(np.nan if pa.types.is_floating(cells.type) else -1).to_numpy()
+        axes.setdefault((slot.column, slot.k), []).append(values)
+    arrays = {
+        key: np.column_stack(parts) if key[0].role is Role.LAYOUT else parts[0].copy()
+        for key, parts in axes.items()
+    }
+    columns = {column.name: values for (column, k), values in arrays.items() if not k}
+    return columns, {k: values for (_, k), values in arrays.items() if k}, labels
+
+
 def with_roles(table: pa.Table, options: Options) -> pa.Table:
     """A vertex table of format 1, which recorded no roles and had no trailing columns."""
     known = {slot.name: slot.heading for slot in _slots(options) if not slot.column.trailing}

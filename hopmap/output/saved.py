@@ -11,8 +11,11 @@ import struct
 import zipfile
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from os import PathLike, fspath
+from os import PathLike, fspath, fsync
+from pathlib import Path
+from shutil import copymode
 from typing import IO, Any, Protocol, Self, TypeAlias, TypeVar
+from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
@@ -32,6 +35,7 @@ from hopmap.summary import Summary
 FORMAT = 1
 MANIFEST = "result.json"
 EDGE_VALUES = ("distance", "rank", "confidence")
+UNREADABLE = "the file is no saved result, or is cut short or damaged; save or download it again"
 ALIGNMENT = 64
 """What Arrow recommends for buffers."""
 
@@ -55,31 +59,62 @@ class Ranges(Protocol):
     def slice(self, offset: int, length: int) -> pa.Buffer: ...
 
 
-def save(result: Result, file: IO[bytes]) -> None:
-    """Write `result` to a seekable file. Equal results give equal bytes."""
-    write_members(_members(result), file)
+def save(result: Result, file: IO[bytes], *, keep_points: bool = False) -> None:
+    """Write `result` to a seekable file. Equal results give equal bytes.
+
+    The points are the caller's own data, so they are stored only on request.
+    """
+    write_members(_members(result, keep_points), file)
 
 
-def _members(result: Result) -> dict[str, Member]:
+def save_as(result: Result, path: Path, *, keep_points: bool) -> None:
+    """Replace `path` at once, so that a failure leaves the file that was there."""
+    draft = path.with_name(f".{uuid4().hex}.part")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                copymode(path, draft)
+            save(result, file, keep_points=keep_points)
+            file.flush()
+            fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _members(result: Result, keep_points: bool) -> dict[str, Member]:
     members = {
-        MANIFEST: manifest(result.options, result.summary),
+        MANIFEST: manifest(
+            result.options,
+            result.summary,
+            columns=list(result.columns),
+            coordinates=result.coordinates,
+        ),
         "vertices.arrow": result.vertices(),
         "graph.arrow": _graph_table(result),
         **{f"{name}.arrow": table for name, table in result.tables.items()},
     }
-    if result.embedding is not None or result.eigenmap is not None:
+    if keep_points and result.points is not None:
+        members["points.npy"] = result.points
+    if result.parent is not None:
+        rows = np.unique(result.graph.indices).astype(np.int32)
+        members["parent.arrow"] = pa.table({"row": rows, "id": result.parent.ids.take(rows)})
+    elif result.embedding is not None or result.eigenmap is not None:
         members["plot.png"] = draw(result)
     return members
 
 
-def manifest(options: Options, summary: Summary | dict[str, Any]) -> bytes:
-    return to_json({"format": FORMAT, "options": options, "summary": summary}, inf_nan_mode="null")
+def manifest(options: Options, summary: Summary | dict[str, Any], **more: object) -> bytes:
+    fields = {"format": FORMAT, "options": options, "summary": summary, **more}
+    return to_json(fields, inf_nan_mode="null")
 
 
 def _graph_table(result: Result) -> pa.Table:
     graph = result.graph
     entries = np.arange(graph.nnz, dtype=np.int32)
-    incoming = csr_array((entries, graph.indices, graph.indptr), shape=graph.shape).tocsc()
+    incoming = csr_array((graph.shape[0], 1), dtype=np.int32)
+    if result.parent is None:
+        incoming = csr_array((entries, graph.indices, graph.indptr), shape=graph.shape).tocsc()
     lists = {
         "targets": (graph.indptr, graph.indices.astype(np.int32, copy=False)),
         "distance": (graph.indptr, result.distances),
@@ -143,9 +178,7 @@ class SavedResult:
         try:
             return cls(_Archive(file))
         except (zipfile.BadZipFile, KeyError):
-            raise InvalidInput(
-                "the file is no saved result, or is cut short; save or download it again"
-            ) from None
+            raise InvalidInput(UNREADABLE) from None
 
     @classmethod
     def open(cls, path: str | PathLike[str]) -> Self:
@@ -177,6 +210,15 @@ class SavedResult:
         return self.table("clusters") if "clusters.arrow" in self.members else None
 
     @cached_property
+    def parent_ids(self) -> pa.Array | None:
+        """Of placed rows: the id of each old row that one lists, and null for the others."""
+        if self.summary.placed is None:
+            return None
+        listed, slots = self.table("parent"), np.full(self.summary.placed.onto_vertices, -1)
+        slots[listed["row"].to_numpy()] = np.arange(len(listed))
+        return listed["id"].combine_chunks().take(pa.array(slots, mask=slots < 0))
+
+    @cached_property
     def _graph(self) -> dict[str, pa.Array]:
         graph = self.table("graph")
         return {name: graph[name].chunk(0) for name in graph.column_names}
@@ -196,12 +238,17 @@ class SavedResult:
 
     def edges(self) -> pa.Table:
         """The same table as `Result.edges`."""
-        known = [self._graph.get(name) for name in ("confidence", "rank")]
+        confidence, ranks = (
+            self._graph[name].values.to_numpy() if name in self._graph else None
+            for name in ("confidence", "rank")
+        )
         return edge_table(
             self.vertices["id"].chunk(0),
             self._offsets,
             self._graph["targets"].values.to_numpy(),
-            *(None if lists is None else lists.values.to_numpy() for lists in known),
+            confidence,
+            ranks,
+            self.parent_ids,
         )
 
     def row_of(self, vertex_id: str) -> int | None:
@@ -209,7 +256,10 @@ class SavedResult:
         return None if row < 0 else row
 
     def lists(self, row: int) -> pa.Table:
-        """Whom a vertex lists: `row`, `id` and, where known, `distance`, `rank`, `confidence`."""
+        """Whom a vertex lists: `row`, `id` and, where known, `distance`, `rank`, `confidence`.
+
+        A placed vertex lists rows of the result that it was placed on.
+        """
         entries = np.arange(self._offsets[row], self._offsets[row + 1])
         return self._neighbors(self._graph["targets"][row].values, entries)
 
@@ -220,8 +270,12 @@ class SavedResult:
 
     def _neighbors(self, rows: pa.Array | np.ndarray, entries: np.ndarray) -> pa.Table:
         known = [name for name in EDGE_VALUES if name in self._graph]
+        ids, slots = self.vertices["id"], rows
+        if self.summary.placed:
+            listed = self.table("parent")
+            ids, slots = listed["id"], np.searchsorted(listed["row"].to_numpy(), rows)
         table = pa.table(
-            {"row": rows, "id": self.vertices["id"].take(rows)}
+            {"row": rows, "id": ids.take(slots)}
             | {name: self._graph[name].values.take(entries) for name in known}
         )
         return table.sort_by(

@@ -22,6 +22,7 @@ def edge_table(
     indices: np.ndarray,
     confidence: np.ndarray | None,
     ranks: np.ndarray | None,
+    target_ids: pa.Array | None = None,
 ) -> pa.Table:
     """A row for each entry of a CSR graph. Its ids are dictionary-encoded: 8 bytes an edge.
 
@@ -33,8 +34,10 @@ def edge_table(
         order[indptr[sources] + ranks] = np.arange(len(order), dtype=np.int32)
         indices, confidence = indices[order], None if confidence is None else confidence[order]
     columns = {
-        name: pa.DictionaryArray.from_arrays(rows, ids)
-        for name, rows in (("source", sources), ("target", indices))
+        "source": pa.DictionaryArray.from_arrays(sources, ids),
+        "target": pa.DictionaryArray.from_arrays(
+            indices, ids if target_ids is None else target_ids
+        ),
     }
     return pa.table(columns if confidence is None else {**columns, "confidence": confidence})
 
@@ -69,10 +72,11 @@ def to_json_columns(table: pa.Table) -> Iterator[bytes]:
     yield b"}"
 
 
-def to_matrix_market(edges: pa.Table, vertices: int) -> Iterator[bytes]:
+def to_matrix_market(edges: pa.Table) -> Iterator[bytes]:
     """The pattern of an `edge_table`. Rows and columns count from 1, in the vertices' order."""
     yield b"%%MatrixMarket matrix coordinate pattern general\n"
-    yield f"{vertices} {vertices} {len(edges)}\n".encode()
+    rows, columns = (len(edges[name].chunk(0).dictionary) for name in ("source", "target"))
+    yield f"{rows} {columns} {len(edges)}\n".encode()
     for batch in edges.to_batches(BATCH_ROWS):
         ends = {name: pc.add(batch[name].indices, 1) for name in ("source", "target")}
         yield _csv(pa.table(ends), include_header=False, delimiter=" ")

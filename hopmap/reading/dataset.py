@@ -32,6 +32,10 @@ class Dataset:
     name of another metric."""
     listed_only: int = 0
     """How many ids at the end had no row of their own."""
+    unknown: list[str] = field(default_factory=list)
+    """The distinct ids that new rows list and the old ones lack."""
+    coordinates: list[str] | None = None
+    """The names of the columns of `points`, if they have any."""
     labels: dict[str, pa.Array] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """Sentences that say how the input was read and what was ignored."""

@@ -18,8 +18,8 @@ def load_kernels() -> None:
     analyze(
         adjacency=plane, compute=["density"], density_method="path", dimension_method="doubling"
     )
-    analyze(points=points, sweep=[5])
+    analyze(points=points, sweep=[5]).place(points=points[:2] / 2)
     analyze(points=points[:100, :3].astype(np.float32), embedding_method="ordinal")
-    analyze(points=points.astype(np.float32), compute=["directed"])
+    analyze(points=points.astype(np.float32), compute=["directed"]).place(points=points[:2])
     for module in walk_packages(hopmap.__path__, "hopmap."):
         import_module(module.name)

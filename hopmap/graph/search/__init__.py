@@ -10,7 +10,7 @@ from hopmap.graph.summary import SearchSummary
 from hopmap.runtime.progress import Progress, unreported
 
 # With more columns than this, a kd-tree visits most of its leaves.
-_TREE_COLUMNS = 7
+TREE_COLUMNS = 7
 # Multiply-adds that take a few seconds.
 _QUICK_SCAN = 4e11
 
@@ -40,7 +40,7 @@ def nearest(
     """The k nearest others, by Euclidean distance, of each point or of those in `rows`."""
     n, columns = points.shape
     exact = SearchSummary(exact=True, recall=1.0)
-    if columns <= _TREE_COLUMNS or n * n * columns < 1e7:
+    if columns <= TREE_COLUMNS or n * n * columns < 1e7:
         return Neighbors(*search_tree(points, k, rows=rows, progress=progress), exact)
     # faiss takes a while to import, and most jobs never need it.
     from hopmap.graph.search import cells, scan

@@ -16,9 +16,13 @@ SPARE = 4
 _BATCH = 1024
 
 
+def center_of(points: np.ndarray) -> np.ndarray:
+    return points.mean(axis=0, dtype=np.float64).astype(points.dtype)
+
+
 def standardized(points: np.ndarray) -> tuple[np.ndarray, float]:
     """`points` centred and divided by a scale, where float32 serves them best; and that scale."""
-    centered = points - points.mean(axis=0, dtype=np.float64).astype(points.dtype)
+    centered = points - center_of(points)
     scale = max(centered.max(), -centered.min())
     centered /= scale
     return centered.astype(np.float32, copy=False), float(scale)
@@ -56,27 +60,39 @@ def search_all(
     rows = np.arange(len(points)) if rows is None else rows
     rough, scale = standardized(points)
     width = min(k + 1 + SPARE, len(points))
-    sq_dist, shortlist = faiss_knn(rough[rows], rough, width, faiss.METRIC_L2, progress)
-    sq_cutoff = sq_dist[:, -1]
+    probes = rough[rows]
+    sq_dist, shortlist = faiss_knn(probes, rough, width, faiss.METRIC_L2, progress)
     indices, distances = rerank(points, rows, shortlist, k)
-    # faiss expands ‖x − y‖², so its error grows with ‖x‖². Where that could have hidden a
-    # neighbour, as in a tight cluster far from the others, the tree decides.
-    sq_radius = (distances[:, -1] / scale) ** 2
-    sq_norm = np.einsum("ij,ij->i", rough, rough)[rows]
-    error = 2e-6 * (sq_norm + sq_radius)
-    # An error that is tiny beside the radius can only have swapped neighbours that tie.
-    doubtful = np.flatnonzero((sq_radius + error > sq_cutoff) & (error > 1e-4 * sq_radius))
+    doubtful = in_doubt(probes, distances[:, -1] / scale, sq_dist[:, -1])
     if len(doubtful) and width < len(points):
         indices[doubtful], distances[doubtful] = search_tree(points, k, rows=rows[doubtful])
     return indices, distances
 
 
+def in_doubt(probes: np.ndarray, radius: np.ndarray, sq_cutoff: np.ndarray) -> np.ndarray:
+    """The rows whose shortlist may lack a neighbour, as in a tight cluster far from the others."""
+    # faiss expands ‖x − y‖², so its error grows with ‖x‖².
+    sq_radius = radius**2
+    error = 2e-6 * (np.einsum("ij,ij->i", probes, probes) + sq_radius)
+    # An error that is tiny beside the radius can only have swapped neighbours that tie.
+    return np.flatnonzero((sq_radius + error > sq_cutoff) & (error > 1e-4 * sq_radius))
+
+
 def rerank(
-    points: np.ndarray, rows: np.ndarray, shortlist: np.ndarray, k: int
+    points: np.ndarray,
+    rows: np.ndarray,
+    shortlist: np.ndarray,
+    k: int,
+    *,
+    queries: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The k candidates of each row that are nearest in full precision, and their distances."""
+    """The k candidates of each row that are nearest in full precision, and their distances.
+
+    `rows` are those of `queries`, or else of `points`, which are then not their own neighbours.
+    """
     sq_dist, work = np.empty(shortlist.shape), shortlist.size * points.shape[1]
-    in_parallel(_sq_distances, len(rows), points, rows, shortlist, sq_dist, work=work)
+    asking = (points, True) if queries is None else (queries, False)
+    in_parallel(_sq_distances, len(rows), points, *asking, rows, shortlist, sq_dist, work=work)
     best = np.argsort(sq_dist, axis=1, kind="stable")[:, :k]
     indices = np.take_along_axis(shortlist, best, axis=1).astype(np.int32)
     return indices, np.sqrt(np.take_along_axis(sq_dist, best, axis=1))
@@ -87,6 +103,8 @@ def _sq_distances(
     start: int,
     stop: int,
     points: np.ndarray,
+    queries: np.ndarray,
+    skip_own: bool,
     rows: np.ndarray,
     shortlist: np.ndarray,
     sq_dist: np.ndarray,
@@ -97,5 +115,5 @@ def _sq_distances(
             total = 0.0
             # Free to reassociate, this sum runs in vector registers.
             for column in range(points.shape[1]):
-                total += (np.float64(points[i, column]) - points[j, column]) ** 2
-            sq_dist[query, slot] = np.inf if j in (i, -1) else total
+                total += (np.float64(queries[i, column]) - points[j, column]) ** 2
+            sq_dist[query, slot] = np.inf if j == -1 or (skip_own and j == i) else total

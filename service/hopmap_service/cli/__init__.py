@@ -106,6 +106,15 @@ def worker(**arguments: Any) -> None:
 @click.option("--plot", type=OUTPUT_FILE, help="Draw the embedding, coloured by density: .png.")
 @click.option("--ids", type=INPUT_FILE, help="A file with the name of each row.")
 @click.option("--labels", type=INPUT_FILE, help="A table keyed by id, to carry into the result.")
+@click.option(
+    "--save", type=OUTPUT_FILE, help="Keep the whole result, with any input points: .hopmap."
+)
+@click.option("--onto", type=INPUT_FILE, help="Place the rows onto this saved result.")
+@click.option(
+    "--align-to",
+    type=INPUT_FILE,
+    help="Keep the map, cluster numbers and density scale of this saved result.",
+)
 def run(**arguments: Any) -> None:
     """Analyse one file, with no server."""
     from hopmap_service.cli import terminal

@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -30,21 +31,31 @@ def run(
     plot: Path | None,
     ids: Path | None,
     labels: Path | None,
+    save: Path | None,
+    onto: Path | None,
+    align_to: Path | None,
     **flags: str | tuple[str, ...] | None,
 ) -> None:
     given = {name: value for name, value in flags.items() if value}
     lists = {name: ",".join(value) for name, value in given.items() if isinstance(value, tuple)}
     options = Options.parse(given | lists)
-    taken = [path for path in (file, ids, labels) if path]
+    parent, earlier = (hopmap.load(path) if path else None for path in (onto, align_to))
+    wanted = (parent.placer.reception.settle(options) if parent else options).stages
+    # A refresh may replace the result that it is aligned to, but placed rows are no result.
+    taken = [path for path in (file, ids, labels, onto) if path]
+    _check("--save", save, ["hopmap"], taken)
+    taken += [align_to] if align_to else []
     _check("--output", output, tables.WRITERS, taken)
     _check("--edges", edges, [*tables.WRITERS, "mtx"], taken)
     _check("--clusters", clusters, tables.WRITERS, taken)
     _check("--plot", plot, ["png"], taken)
-    if edges and "directed" not in options.compute:
+    if edges and "directed" not in wanted:
         raise InvalidInput("--edges needs the directed graph; add directed to --compute")
-    if clusters and "clusters" not in options.stages:
+    if clusters and parent:
+        raise InvalidInput("--clusters describes a whole analysis; leave it out with --onto")
+    if clusters and "clusters" not in wanted:
         raise InvalidInput("--clusters needs the clusters; add clusters to --compute")
-    if plot and not {"embedding", "eigenmap"} & set(options.compute):
+    if plot and not {"embedding", "eigenmap"} & set(wanted):
         raise InvalidInput("--plot needs a map; add embedding to --compute")
 
     # The summary reports them.
@@ -59,6 +70,8 @@ def run(
             file,
             ids=ids,
             labels=labels,
+            onto=parent,
+            align_to=earlier,
             progress=lambda stage, done: bar.update(task, description=stage, completed=done),
             options=options,
         )
@@ -75,6 +88,9 @@ def run(
         _write(clusters, tables.WRITERS[_extension(clusters)](result.clusters()))
     if plot:
         _write(plot, [draw(result)])
+    if save:
+        with _reporting(save):
+            result.save(save)
 
 
 def _check(flag: str, path: Path | None, extensions: Collection[str], taken: list[Path]) -> None:
@@ -96,7 +112,7 @@ def _extension(path: Path) -> str:
 
 def _edge_file(result: Result, extension: str) -> Iterator[bytes]:
     if extension == "mtx":
-        return tables.to_matrix_market(result.edges(), len(result.id_column))
+        return tables.to_matrix_market(result.edges())
     return tables.WRITERS[extension](result.edges())
 
 
@@ -104,9 +120,14 @@ def _write(path: Path, pieces: Iterable[bytes]) -> None:
     if path == STANDARD_OUTPUT:
         sys.stdout.buffer.writelines(pieces)
         return
+    with _reporting(path), path.open("wb") as file:
+        file.writelines(pieces)
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
     try:
-        with path.open("wb") as file:
-            file.writelines(pieces)
+        yield
     except OSError as error:
         raise HopmapError(f"{path} could not be written: {error.strerror}") from None
 

@@ -132,7 +132,7 @@ def get_edges_mtx(path: JobPath) -> Response:
     Rows and columns count from 1, in the order of the vertex table.
     """
     result = _directed(path)
-    return _download("edges", "mtx", tables.to_matrix_market(result.edges(), len(result.vertices)))
+    return _download("edges", "mtx", tables.to_matrix_market(result.edges()))
 
 
 @blueprint.get("/plot.png", responses={200: content("image/png", "The picture")})

@@ -1,0 +1,61 @@
+"""The density on the scale of an earlier result, so that the two can be subtracted."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+
+from hopmap.aligning.earlier import Earlier
+from hopmap.density import stage
+from hopmap.density.summary import DensitySummary
+from hopmap.findings import Findings
+from hopmap.runtime.progress import Progress
+from hopmap.section import Caveat
+
+_DIMENSION_DRIFT = 1.3
+
+
+def run(found: Findings, earlier: Earlier, progress: Progress) -> DensitySummary | None:
+    """Count volume in the earlier dimension, and keep the level where that is free to choose."""
+    before, plan, estimate = earlier.section("density"), found.plan, found.dimension
+    if earlier.column("log_density") is None or not estimate:
+        return stage.run(found, progress)
+    dimension = found.dimension = plan.options.dimension or before["dimension"]
+    found.plan = replace(plan, options=plan.options.model_copy(update={"dimension": dimension}))
+    summary = stage.run(found, progress)
+    found.plan, found.dimension = plan, estimate
+    if "log_density" not in found.columns or summary is None:
+        return summary
+    if not summary.absolute:
+        _level(found, earlier)
+    was = earlier.result.dimension or dimension
+    if summary.absolute and not before["absolute"]:
+        found.warnings.append(_changed("The density is now absolute, and was relative"))
+    elif dimension != before["dimension"]:
+        found.warnings.append(_changed(f"The dimension was {before['dimension']:.3g} before"))
+    elif not 1 / _DIMENSION_DRIFT < estimate / was < _DIMENSION_DRIFT:
+        message = (
+            f"The dimension is now {estimate:.3g}, but densities are still per volume in "
+            f"{dimension:.3g} dimensions. Run once without align_to to start afresh."
+        )
+        found.warnings.append(Caveat(code="dimension_changed", message=message))
+    return summary
+
+
+def _changed(cause: str) -> Caveat:
+    return Caveat(code="scale_changed", message=f"{cause}, so the two cannot be subtracted.")
+
+
+def _level(found: Findings, earlier: Earlier) -> None:
+    """In each component, leave the median vertex's density and radius as they were."""
+    columns, component = found.columns, found.graph.component
+
+    def offset(gaps: np.ndarray) -> np.ndarray:
+        known, offsets = np.isfinite(gaps), np.zeros(len(found.graph.sizes))
+        if len(met := np.unique(component[known])):
+            offsets[met] = ndimage.median(gaps[known], component[known], met)
+        return offsets[component]
+
+    log_density, radius = columns["log_density"], columns["radius"]
+    columns["log_density"] = log_density + offset(earlier.column("log_density") - log_density)
+    columns["radius"] = radius * np.exp(offset(np.log(earlier.column("radius") / radius)))

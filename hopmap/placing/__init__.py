@@ -1,0 +1,1 @@
+"""New rows, placed onto a finished result that does not change."""
