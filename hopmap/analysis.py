@@ -13,7 +13,7 @@ from hopmap.aligning.earlier import Earlier
 from hopmap.errors import HopmapWarning, InvalidInput
 from hopmap.findings import Findings
 from hopmap.graph.diagnosis import diagnose
-from hopmap.graph.inspection import inspect
+from hopmap.graph.inspection import Plan, inspect
 from hopmap.graph.linking import link
 from hopmap.graph.points import grey_images
 from hopmap.graph.structure import with_data
@@ -44,6 +44,7 @@ def analyze(
     onto: Result | None = None,
     align_to: Result | None = None,
     progress: Callable[[str, float], None] | None = None,
+    approve: Callable[[Plan], None] | None = None,
     options: Options | None = None,
     **keywords: Unpack[OptionKeywords],
 ) -> Result:
@@ -53,7 +54,8 @@ def analyze(
     the rows, and `labels` is a table, keyed by id, to carry into the result. With `onto`, the rows
     are placed onto that result; with `align_to`, the new result keeps its map, cluster numbers and
     density scale. `progress` is called with the running stage and the finished share of the whole.
-    The other keywords are the fields of `Options`, and overrule those in `options`. Raises
+    `approve` is shown the input of an analysis once it is read, and may raise to stop there. The
+    other keywords are the fields of `Options`, and overrule those in `options`. Raises
     `InvalidInput` if the data or an option cannot be used.
     """
     asked, limits = Options.parse(keywords, defaults=options), Limits.from_environment()
@@ -72,7 +74,7 @@ def analyze(
         dataset = read_onto(path, known=onto.placer.known, **inputs)
     with serial_blas():
         if onto is None:
-            result = _analyze(dataset, asked, align_to, limits, tracker)
+            result = _analyze(dataset, asked, align_to, limits, tracker, approve)
         else:
             result = onto.placer.place(dataset, asked, tracker.begin("placing"))
     if result.points is not None and not isinstance(path, str | PathLike):
@@ -97,12 +99,19 @@ def _check_reused(onto: object, align_to: object) -> None:
 
 
 def _analyze(
-    dataset: Dataset, asked: Options, align_to: Result | None, limits: Limits, tracker: Tracker
+    dataset: Dataset,
+    asked: Options,
+    align_to: Result | None,
+    limits: Limits,
+    tracker: Tracker,
+    approve: Callable[[Plan], None] | None,
 ) -> Result:
     earlier = None if align_to is None else Earlier.match(align_to, dataset.ids)
     if earlier:
         asked = earlier.settle(asked, is_points=dataset.points is not None)
     plan = inspect(dataset, asked, limits)
+    if approve:
+        approve(plan)
     linked = link(plan, dataset.ids, tracker.begin("graph"))
     found = Findings(
         plan=plan,

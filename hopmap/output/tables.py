@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,10 @@ import pyarrow.parquet
 from pydantic_core import to_json
 
 BATCH_ROWS = 2**16
+BATCH_BYTES = 2**22
+"""Of text in a batch, since an id or a label may be of any length."""
 
+_TEXT = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _NUMBER = r"^\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*$"
 
@@ -56,7 +60,7 @@ def to_parquet(table: pa.Table) -> Iterator[bytes]:
     # Dictionaries do nothing for measurements, and trying them doubles the time.
     repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
     with pyarrow.parquet.ParquetWriter(sink, schema, use_dictionary=repeating) as writer:
-        for batch in _batches(table, rows=4 * BATCH_ROWS):
+        for batch in _batches(table, scale=4):
             writer.write_table(batch)
             yield sink.drain()
     yield sink.drain()
@@ -112,10 +116,30 @@ class _Sink(io.RawIOBase):
         return b"".join(pieces)
 
 
-def _batches(table: pa.Table, rows: int = BATCH_ROWS) -> Iterator[pa.Table]:
+def _batches(table: pa.Table, scale: int = 1) -> Iterator[pa.Table]:
     """At least one batch, so that a table with no rows still has its header."""
-    for start in range(0, max(len(table), 1), rows):
-        yield _decoded(table.slice(start, rows))
+    for start in range(0, max(len(table), 1), scale * BATCH_ROWS):
+        rows = table.slice(start, scale * BATCH_ROWS)
+        sizes = np.zeros(len(rows), np.int64)
+        for column in rows.columns:
+            sizes += _cell_bytes(column)
+        cuts = np.flatnonzero(np.diff(sizes.cumsum() // (scale * BATCH_BYTES))) + 1
+        for first, end in pairwise([0, *cuts, len(rows)]):
+            yield _decoded(rows.slice(first, end - first))
+
+
+def _cell_bytes(column: pa.ChunkedArray) -> np.ndarray | int:
+    """The length of each cell of text. Other cells are short, and count as nothing."""
+    is_encoded = pa.types.is_dictionary(column.type)
+    if (column.type.value_type if is_encoded else column.type) not in _TEXT or not len(column):
+        return 0
+    lengths = [
+        pc.binary_length(chunk.dictionary).take(chunk.indices)
+        if is_encoded
+        else pc.binary_length(chunk)
+        for chunk in column.chunks
+    ]
+    return pa.chunked_array(lengths).fill_null(0).to_numpy()
 
 
 def _decoded(table: pa.Table) -> pa.Table:

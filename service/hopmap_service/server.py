@@ -1,6 +1,7 @@
 """The API process: gunicorn, on a socket that `hopmap serve` has opened."""
 
 import logging
+import resource
 import signal
 import sys
 import threading
@@ -13,13 +14,17 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
 from hopmap_service.app import create_app
+from hopmap_service.http.checking import shared_checker
 from hopmap_service.http.waiting import THREADS
+from hopmap_service.stalls import StallProofWorker
 from hopmap_worker.logs import configure_logging
 from hopmap_worker.processes import die_with_parent
 from hopmap_worker.settings import Settings
 
 DISCARD_SECONDS = 5
 STACK_BYTES = 2**20
+OPEN_FILES = 16 * THREADS
+"""The usual 1,024 would not even hold the connections."""
 
 
 class _RootLogger(Logger):
@@ -36,7 +41,10 @@ def _after_fork(arbiter: Any, _: Any) -> None:
 
 
 def _after_loading(worker: Any) -> None:
-    worker.wsgi.extensions["hopmap"].waiting_room.is_serving = lambda: worker.alive
+    parts = worker.wsgi.extensions["hopmap"]
+    parts.waiting_room.is_serving = lambda: worker.alive
+    worker.stall_seconds = parts.settings.stall_seconds
+    shared_checker()
 
 
 def _after_reply(_: Any, request: Any, environ: dict[str, Any]) -> None:
@@ -57,7 +65,8 @@ class Server(BaseApplication):
     def load_config(self) -> None:
         configuration = {
             "bind": f"fd://{self.descriptor}",
-            "worker_class": "gthread",
+            "worker_class": StallProofWorker,
+            "sendfile": False,
             "workers": 1,
             "threads": THREADS,
             "worker_connections": 2 * THREADS,
@@ -81,5 +90,8 @@ class Server(BaseApplication):
 if __name__ == "__main__":
     die_with_parent(signal.SIGKILL)
     configure_logging()
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(OPEN_FILES, most)), most))
     threading.stack_size(STACK_BYTES)
     Server(int(sys.argv[1])).run()

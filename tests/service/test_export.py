@@ -42,3 +42,15 @@ def test_json_is_strict_for_any_label():
     table = pa.table({"x": [float("nan"), float("inf")], "day": [datetime.date(2020, 1, 2), None]})
     expected = b'{"x":[null,null],"day":["2020-01-02",null]}'
     assert b"".join(tables.to_json_columns(table)) == expected
+
+
+@pytest.mark.parametrize("name", tables.WRITERS)
+def test_long_ids_make_no_long_pieces(name, monkeypatch):
+    monkeypatch.setattr(tables, "BATCH_BYTES", 10_000)
+    ids = pa.array([np.random.default_rng(i).bytes(1000 * (i % 2)).hex() for i in range(100)])
+    edges = tables.edge_table(ids, np.arange(0, 1001, 10), np.arange(1000) % 100, None, None)
+    pieces = list(tables.WRITERS[name](edges))
+    assert max(map(len, pieces[:-1])) < 60_000
+    monkeypatch.undo()
+    read = {"csv": pl.read_csv, "parquet": pl.read_parquet, "json": pl.read_json}[name]
+    assert read(b"".join(pieces)).equals(read(b"".join(tables.WRITERS[name](edges))))

@@ -1,4 +1,4 @@
-"""Real processes are killed and frozen, on both brokers, and every job still ends well.
+"""Real processes are killed and frozen, on both brokers and stores, and every job still ends well.
 
 Freezing the runners before a job is submitted holds it in `running` for as long as a test needs.
 """
@@ -18,25 +18,35 @@ from tests.samples import gaussian, knn
 JOB = {"neighbors": knn(gaussian(200, 2), 8)[1], "compute": ["density"]}
 
 
-@pytest.fixture(scope="module", params=["embedded", "redis"])
+@pytest.fixture(scope="module", params=["embedded", "bucket"])
 def cluster(request, tmp_path_factory):
-    """An API and a worker, whose general slot gets every job."""
+    """An API and a worker, whose general slot gets every job.
+
+    They share a folder and its embedded broker, or else only a bucket and Redis.
+    """
     folder = tmp_path_factory.mktemp(request.param)
     with ExitStack() as programs:
         environment = {"HOPMAP_LEASE_SECONDS": 1, "HOPMAP_SMALL_JOB_BYTES": 0}
-        redis = None
-        if request.param == "redis":
+        redis = minio = None
+        if request.param == "bucket":
+            minio = programs.enter_context(request.getfixturevalue("start_minio")(folder))
+            environment |= minio.settings("data") | {"HOPMAP_LEASE_SECONDS": 2}
             redis = programs.enter_context(request.getfixturevalue("start_redis")(folder))
             environment["HOPMAP_BROKER_URL"] = redis.url
         worker = programs.enter_context(Worker(folder, **environment))
         server = programs.enter_context(Server(folder, "--workers", "0", **environment))
         expected = result_of(server, server.run(**JOB))
         yield SimpleNamespace(
-            server=server, worker=worker, redis=redis, environment=environment, expected=expected
+            server=server,
+            worker=worker,
+            redis=redis,
+            minio=minio,
+            environment=environment,
+            expected=expected,
         )
 
 
-on_redis = pytest.mark.parametrize("cluster", ["redis"], indirect=True)
+on_bucket = pytest.mark.parametrize("cluster", ["bucket"], indirect=True)
 on_one_broker = pytest.mark.parametrize("cluster", ["embedded"], indirect=True)
 
 
@@ -68,7 +78,8 @@ def assert_recovers(cluster, job, attempts):
     job = cluster.server.finished(job)
     assert result_of(cluster.server, job) == cluster.expected
     assert job["attempts"] == attempts
-    folder = cluster.server.data_dir / "jobs" / job["id"]
+    data = cluster.minio.folder / "minio/jobs/data" if cluster.minio else cluster.server.data_dir
+    folder = data / "jobs" / job["id"]
     wait_for(lambda: len(list(folder.glob("result-*"))) == 1)
 
 
@@ -128,7 +139,7 @@ def test_everything_is_killed_at_once(cluster):
     assert_recovers(cluster, queued, attempts=1)
 
 
-@on_redis
+@on_bucket
 def test_a_frozen_worker_wakes_after_its_job_was_taken_over(cluster):
     job, _ = held_job(cluster)
     cluster.worker.signal_all(signal.SIGSTOP)
@@ -180,7 +191,7 @@ def test_a_result_that_does_not_fit_on_disk_fails_clearly(cluster):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
-@on_redis
+@on_bucket
 def test_a_job_is_accepted_while_redis_is_down_or_frozen(cluster, number):
     server, redis = cluster.server, cluster.redis
     redis.signal_all(number)
@@ -194,7 +205,7 @@ def test_a_job_is_accepted_while_redis_is_down_or_frozen(cluster, number):
     assert server.http.get("/readyz").ok
 
 
-@on_redis
+@on_bucket
 def test_jobs_outlive_a_flush(cluster):
     running, runner = held_job(cluster)
     queued = [cluster.server.submit(**JOB) for _ in range(5)]
@@ -203,3 +214,32 @@ def test_jobs_outlive_a_flush(cluster):
     runner.resume()
     for job in (running, *queued):
         assert_recovers(cluster, job, attempts=1)
+
+
+@on_one_broker
+def test_a_runner_that_froze_while_idle_is_replaced(cluster):
+    job, runner = held_job(cluster)
+    assert_recovers(cluster, job, attempts=2)
+    assert_all_end([runner])
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+@on_bucket
+def test_a_job_keeps_its_work_while_the_bucket_is_away(cluster, number):
+    server, minio = cluster.server, cluster.minio
+    job, runner = held_job(cluster)
+    minio.signal_all(number)
+    runner.resume()
+    body = {"points": gaussian(20, 2).tolist()}
+    for response in (
+        server.http.get(job["links"]["self"]),
+        server.http.post("/v1/jobs", json=body),
+    ):
+        assert (response.status_code, response.json()["code"]) == (503, "storage_unavailable")
+        assert "127.0.0.1" not in response.text
+    assert server.http.get("/healthz").ok
+    assert not server.http.get("/readyz").json()["checks"]["store"]
+    minio.stop()
+    minio.start()
+    wait_for(lambda: server.http.get("/readyz").ok)
+    assert_recovers(cluster, job, attempts=1)

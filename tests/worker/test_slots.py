@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pytest
 
 from tests.samples import gaussian, knn, knn_matrix, undirected
@@ -27,6 +28,28 @@ def test_a_small_job_overtakes_long_ones(server):
             server.http.delete(job["links"]["self"])
     finally:
         runner.kill()
+
+
+def test_large_jobs_in_small_files_leave_the_slot_for_small_ones(server, tmp_path):
+    np.save(tmp_path / "points.npy", gaussian(50_000, 3).astype(np.float32))
+    server.run(neighbors=NEIGHBORS, compute=["directed"])
+    runner = server.descendants("hopmap.jobs")[0].children()[0]
+    runner.suspend()
+    try:
+        large = [server.submit_file(tmp_path / "points.npy", compute="directed") for _ in range(3)]
+        assert server.run(points=gaussian(6, 2))["status"] == "succeeded"
+        waiting = [server.job(job) for job in large[1:]]
+        assert [(job["status"], job["attempts"]) for job in waiting] == [("queued", 0)] * 2
+    finally:
+        runner.resume()
+    assert [server.finished(job)["attempts"] for job in large] == [1] * 3
+
+
+def test_a_job_that_cannot_fit_is_refused_once_it_is_read(start_server):
+    server = start_server(HOPMAP_MAX_JOB_MEMORY_BYTES=2**30)
+    job = server.run(points=gaussian(100_000, 2), k=1000)
+    assert "100,000,000 edges need at least" in job["error"]["detail"]
+    assert (job["error"]["code"], job["progress"]["stage"]) == ("memory_limit", "reading")
 
 
 def test_a_job_past_its_memory_fails_with_the_name_of_the_limit(start_server):

@@ -9,7 +9,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from multiprocessing.connection import Connection, Pipe
+
+import psutil
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +41,66 @@ class Child:
             stdin=subprocess.DEVNULL,
             pass_fds=self.descriptors,
         )
+
+
+class HelperDied(Exception):
+    pass
+
+
+class Helper:
+    """A child that exchanges messages with this process. Its main calls `become_helper`."""
+
+    def __init__(self, module: str, environment: Mapping[str, str] | None = None) -> None:
+        self._connection, theirs = Pipe()
+        with theirs:
+            descriptor = theirs.fileno()
+            self._process = Child(
+                module, [str(descriptor)], environment or {}, [descriptor]
+            ).start()
+        self._handle = psutil.Process(self._process.pid)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    @property
+    def resident_bytes(self) -> int:
+        with suppress(psutil.NoSuchProcess):
+            return self._handle.memory_info().rss
+        return 0
+
+    @property
+    def cpu_seconds(self) -> float:
+        with suppress(psutil.NoSuchProcess):
+            return sum(self._handle.cpu_times()[:2])
+        return 0
+
+    def send(self, message: bytes) -> None:
+        try:
+            self._connection.send_bytes(message)
+        except OSError as error:
+            raise HelperDied from error
+
+    def receive(self, timeout: float) -> bytes | None:
+        try:
+            return self._connection.recv_bytes() if self._connection.poll(timeout) else None
+        except (EOFError, OSError) as error:
+            raise HelperDied from error
+
+    def kill(self) -> int | None:
+        """Returns the exit status, which is the helper's own if it had already died."""
+        # Not through Popen, whose lock would deadlock a signal handler that calls this.
+        with suppress(psutil.NoSuchProcess):
+            self._handle.kill()
+        return self._handle.wait()
+
+
+def become_helper() -> Connection:
+    die_with_parent(signal.SIGKILL)
+    # Ctrl-C reaches the whole process group, but it is for the parent to decide what ends.
+    for signal_number in STOP_SIGNALS:
+        signal.signal(signal_number, signal.SIG_IGN)
+    return Connection(int(sys.argv[1]))
 
 
 def die_with_parent(signal_number: int, parent: int | None = None) -> None:

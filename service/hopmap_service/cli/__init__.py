@@ -89,6 +89,19 @@ def worker(**arguments: Any) -> None:
     launch.work(**arguments)
 
 
+@main.command()
+@click.argument("origin")
+@click.argument("target")
+def copy(origin: str, target: str) -> None:
+    """Copy the jobs of one data directory into another, such as s3://BUCKET/PREFIX.
+
+    Stop the services of both first. ORIGIN is only read, and a copy that was cut short goes on.
+    """
+    from hopmap_service.cli import launch
+
+    launch.copy(origin, target)
+
+
 @main.command(cls=_WithAnalysisOptions)
 @click.argument("file", type=INPUT_FILE)
 @click.option(

@@ -1,4 +1,4 @@
-"""`hopmap serve` and `hopmap worker`: the parent process, which keeps the others running."""
+"""The commands on a data directory. `serve` and `worker` keep their child processes running."""
 
 import os
 import socket
@@ -17,9 +17,12 @@ from hopmap_worker.queue.intake import Intake
 from hopmap_worker.queue.reconciler import Reconciler
 from hopmap_worker.running.slot import slots
 from hopmap_worker.settings import Settings
+from hopmap_worker.store.copying import copy_jobs
 from hopmap_worker.store.jobs import Store, open_store
 from hopmap_worker.store.location import Address
 
+COPY_PATIENCE = 10
+"""Seconds for which a copy waits for a bucket."""
 # Hundreds of threads must fit under a cap on the address space, and none of them computes.
 API_ENVIRONMENT = {
     "MALLOC_ARENA_MAX": "2",
@@ -64,6 +67,15 @@ def work(data_dir: str | None, workers: int) -> None:
         # The embedded broker is then this machine's own, and no server elsewhere can fill it.
         in_background(Reconciler(settings, store, Broker(settings)).run_forever)
     supervise(slots(settings, workers))
+
+
+def copy(origin: str, target: str) -> None:
+    stores = [open_store(_load_settings(location), COPY_PATIENCE) for location in (origin, target)]
+    try:
+        copied = sum(1 for _ in copy_jobs(*stores))
+    except OSError as error:
+        raise HopmapError(f"the copy stopped ({error}); run it again to go on") from None
+    click.echo(f"Copied {copied:,} jobs to {target}.")
 
 
 def _load_settings(data_dir: str | None) -> Settings:

@@ -1,4 +1,4 @@
-"""From the body of a POST to a job. JSON input is validated here, a file by the worker."""
+"""From the body of a POST to a job. JSON input is checked at once, a file by the worker."""
 
 import re
 import threading
@@ -15,10 +15,9 @@ from pydantic_core import from_json, to_json
 from werkzeug.sansio.multipart import File
 
 from hopmap.errors import InvalidInput, LimitExceeded
-from hopmap.graph.inspection import inspect
 from hopmap.options import Kind, Options
-from hopmap.reading import read
 from hopmap_service.http.access import caller_team
+from hopmap_service.http.checking import shared_checker
 from hopmap_service.http.forms import CHUNK_BYTES, UPLOAD_HINT, field_text, form_parts
 from hopmap_service.http.parts import parts
 from hopmap_worker.problems import Refusal
@@ -30,7 +29,6 @@ FILE_FIELDS = ("file", "ids", "labels")
 LIST_OPTIONS = ("compute", "sweep", "label_columns", "tags")
 JSON_DATA: dict[str, Any] = dict.fromkeys(get_args(Kind), list | dict)
 JSON_DATA |= {"ids": list, "labels": dict}
-STALLED_SECONDS = 60
 LARGE_JSON_BYTES = 2**20
 
 # Parsed JSON is many times the size of its text, and parsing holds the interpreter lock anyway.
@@ -61,14 +59,12 @@ def submit(key: str | None) -> str:
 
 
 class _Body:
-    """The request's stream, which refuses to be too long, cut off or stalled."""
+    """The request's stream, which refuses to be too long or cut off."""
 
     def __init__(self, limit_name: str, remedy: str) -> None:
         self._limit_name, self._remedy = limit_name, remedy
         self._received = 0
         self._check(request.content_length or 0)
-        if connection := request.environ.get("gunicorn.socket"):
-            connection.settimeout(STALLED_SECONDS)
 
     def read(self, size: int) -> bytes:
         cut_off = Refusal("incomplete_upload", "the body ended early or stalled; send it again")
@@ -170,12 +166,13 @@ def _stage_values(values: dict[str, Any], inputs: Inputs) -> Staged:
             shape = "an object of columns" if name == "labels" else "an array"
             raise InvalidInput(f"{name}={value!r:.60} is not valid: give {shape}, or {UPLOAD_HINT}")
     _check_one_input(submission, has_data=bool(data.keys() - FILE_FIELDS), has_any=bool(data))
+    text = to_json(data)
     if not (submission.source or submission.input_from or submission.onto):
-        settings = parts().settings
-        inspect(read(**data, options=options, limits=settings), options, settings)
-    if data:
+        data.clear()
+        shared_checker().check(text, options, parts().settings)
+    if text != b"{}":
         with inputs.open(VALUES) as file:
-            file.write(to_json(data))
+            file.write(text)
     return options, submission, None
 
 

@@ -5,9 +5,8 @@ It has no state worth saving, so its slot stops a job by killing it.
 
 import gc
 import logging
-import math
-import signal
-import sys
+import threading
+import time
 import warnings
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -15,21 +14,13 @@ from multiprocessing.connection import Connection
 import pyarrow as pa
 from numba.core import event
 
-from hopmap.analysis import analyze
-from hopmap.errors import HopmapError, HopmapWarning
-from hopmap.options import Options
-from hopmap.output.saved import save
-from hopmap.summary import Summary
+from hopmap.errors import HopmapWarning
 from hopmap_worker.logs import configure_logging
-from hopmap_worker.problems import INTERNAL_ERROR, Refusal, explain
-from hopmap_worker.processes import STOP_SIGNALS, die_with_parent
-from hopmap_worker.running.runner_process import COMPILING, Order, Report
+from hopmap_worker.processes import become_helper, in_background
+from hopmap_worker.running.runner_process import COMPILING, HEARTBEAT_SECONDS, Order, Report
+from hopmap_worker.running.work import Work
 from hopmap_worker.settings import Settings
-from hopmap_worker.store import parents
-from hopmap_worker.store.inputs import COMPANIONS, VALUES, Inputs
-from hopmap_worker.store.jobs import open_store
-from hopmap_worker.store.records import Outcome, Progress, Request, Status
-from hopmap_worker.store.sources import fetch_source
+from hopmap_worker.store.records import Progress
 from hopmap_worker.warmup import load_kernels
 
 log = logging.getLogger("hopmap_worker.running.runner")
@@ -43,20 +34,20 @@ class Session(event.Listener):
     """Runs the slot's orders, and warms up between them. Listens to numba's compiler."""
 
     def __init__(self, settings: Settings, connection: Connection) -> None:
-        self.settings, self.connection = settings, connection
-        # Hours of work are worth waiting for a bucket. The slot keeps the time limit.
-        self.store = open_store(settings, patience=math.inf)
+        self.connection, self.sending = connection, threading.Lock()
+        self.work = Work(settings, self._report)
         self.progress: Progress | None = None
         self.compiler_depth = 0
         self.greeted = self.warm = False
 
     def serve(self) -> None:
+        in_background(self._beat_forever)
         while True:
             if not self.warm and not self.connection.poll():
                 with suppress(JobWaiting):
                     self._warm_up()
             order = Order.model_validate_json(self.connection.recv_bytes())
-            self._send(self._run(order))
+            self._send(self.work.do(order))
             self.progress = None
             gc.collect()
             pa.default_memory_pool().release_unused()
@@ -95,73 +86,27 @@ class Session(event.Listener):
         if self.compiler_depth == 0 and self.progress is not None:
             self._send(self.progress)
 
-    def _run(self, order: Order) -> Outcome:
-        try:
-            with self.store.new_inputs() as inputs:
-                try:
-                    return self._analyze(order, inputs)
-                except HopmapError as error:
-                    raise Refusal(error.code, inputs.without_paths(str(error))) from error
-        except Exception as error:
-            problem = explain(error)
-            if problem is INTERNAL_ERROR and self.store.is_open(order.job_id):
-                log.exception("job raised an error", extra=order.model_dump())
-            return Outcome(status=Status.FAILED, error=problem)
-
-    def _analyze(self, order: Order, inputs: Inputs) -> Outcome:
-        self._report("reading", 0)
-        request = self.store.request(order.job_id)
-        if request is None:
-            raise FileNotFoundError(order.job_id)
-        known = request.options.keys() & Options.model_fields
-        options = Options.parse({name: request.options[name] for name in known})
-        self._gather(order.job_id, request, inputs)
-        result = analyze(**inputs.arguments(), options=options, progress=self._report)
-        last_stage = self.progress.stage if self.progress else ""
-        self._report("saving", 1)
-        with self.store.new_result(order.job_id, order.attempt) as file:
-            save(result, file)
-        self._report(last_stage, 1)
-        return Outcome(
-            status=Status.SUCCEEDED,
-            attempt=order.attempt,
-            options=result.options,
-            summary=Summary.model_validate(result.summary),
-        )
-
-    def _gather(self, job_id: str, request: Request, inputs: Inputs) -> None:
-        if self.store.has_kept_input(job_id, request) or not (request.source or request.input_from):
-            self.store.fetch_inputs(job_id, inputs)
-            return
-        if request.source:
-            # What an earlier attempt left of its copy is passed over.
-            self.store.fetch_inputs(job_id, inputs, only=(*COMPANIONS, VALUES))
-            fetch_source(self.settings, request.source, inputs)
-        elif request.input_from:
-            with suppress(FileNotFoundError):
-                self.store.fetch_inputs(request.input_from, inputs)
-            # Checked afterwards, since a job that is being deleted may have lost some of its files.
-            parents.with_input(self.store, request.input_from, request.team)
-        if request.keep_input:
-            self.store.keep_inputs(job_id, inputs)
+    def _beat_forever(self) -> None:
+        while True:
+            time.sleep(HEARTBEAT_SECONDS)
+            if self.progress is not None:
+                self._send(None)
 
     def _report(self, stage: str, fraction: float) -> None:
         self.progress = Progress(stage=stage, fraction=fraction)
         self._send(self.progress)
 
-    def _send(self, report: Report) -> None:
-        self.connection.send_bytes(report.model_dump_json().encode())
+    def _send(self, report: Report | None) -> None:
+        with self.sending:
+            self.connection.send_bytes(report.model_dump_json().encode() if report else b"")
 
 
 if __name__ == "__main__":
-    die_with_parent(signal.SIGKILL)
-    # Ctrl-C reaches the whole process group, but it is for the slot to hand the job back.
-    for signal_number in STOP_SIGNALS:
-        signal.signal(signal_number, signal.SIG_IGN)
+    connection = become_helper()
     configure_logging()
     # They are for the client, who finds them in the summary.
     warnings.simplefilter("ignore", HopmapWarning)
-    session = Session(Settings(), Connection(int(sys.argv[1])))
+    session = Session(Settings(), connection)
     event.register("numba:compile", session)
     with suppress(EOFError, BrokenPipeError):
         session.serve()

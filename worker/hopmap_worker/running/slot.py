@@ -8,15 +8,17 @@ import os
 import signal
 import socket
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from hopmap_worker.logs import configure_logging
 from hopmap_worker.machine import usable_cores
+from hopmap_worker.problems import StorageUnavailable
 from hopmap_worker.processes import STOP_SIGNALS, Child, die_with_parent, in_background
 from hopmap_worker.queue.broker import GENERAL_QUEUE, SMALL_QUEUE, TASK, Broker
 from hopmap_worker.queue.fairness import Turns
 from hopmap_worker.running.attempt import Attempt
-from hopmap_worker.running.runner_process import Runner
+from hopmap_worker.running.runner_process import Order, Runner
 from hopmap_worker.settings import Settings
 from hopmap_worker.store.jobs import open_store
 from hopmap_worker.store.records import JOB_ID
@@ -37,15 +39,15 @@ def slots(settings: Settings, count: int) -> list[Child]:
 
 
 class Slot:
-    def __init__(self, settings: Settings, threads: int) -> None:
-        self.settings, self.threads = settings, threads
+    def __init__(self, settings: Settings, threads: int, queues: list[str]) -> None:
+        self.settings, self.threads, self.queues = settings, threads, queues
         self.store, self.broker = open_store(settings), Broker(settings)
         self.name = f"{socket.gethostname()}-{os.getpid()}"
         self.turns = Turns(self.store, self.broker)
         self.runner = Runner(settings, threads)
         self.busy = self.stopping = False
 
-    def serve(self, queues: list[str]) -> None:
+    def serve(self) -> None:
         for signal_number in STOP_SIGNALS:
             signal.signal(signal_number, self._stop)
 
@@ -58,7 +60,7 @@ class Slot:
         in_background(lambda: self.store.presence.beat_forever(self.name))
         self.broker.celery.WorkController(
             hostname=self.name,
-            queues=queues,
+            queues=self.queues,
             pool_cls="solo",
             concurrency=1,
             without_gossip=True,
@@ -70,24 +72,36 @@ class Slot:
         self._revive_runner()
         self.busy = True
         try:
-            job_id = self.turns.choose(ticket)
-            if lease := self.store.claim(job_id, self.name, self.settings.lease_seconds):
-                attempt = Attempt(self.settings, self.store, self.runner, job_id, lease)
-                attempt.run(lambda: self.stopping)
+            # The reconciler announces the job again once the bucket is back.
+            with suppress(StorageUnavailable):
+                self._attempt(self.turns.choose(ticket))
         finally:
             self.busy = False
             if self.stopping:
                 self._exit()
         self._revive_runner()
 
+    def _attempt(self, job_id: str) -> None:
+        small_only = GENERAL_QUEUE not in self.queues
+        if small_only and any(lease.state == "outgrown" for lease in self.store.leases(job_id)):
+            return
+        if lease := self.store.claim(job_id, self.name, self.settings.lease_seconds):
+            order = Order(job_id=job_id, attempt=lease.attempt, small_only=small_only)
+            attempt = Attempt(self.settings, self.store, self.runner, order, lease)
+            attempt.run(lambda: self.stopping)
+            if attempt.lease.state == "outgrown":
+                self.broker.publish(job_id, small=False)
+
     def _revive_runner(self) -> None:
         if not self.runner.is_alive:
             self.runner = Runner(self.settings, self.threads)
             self._await_runner()
+            self.store.objects.scratch.sweep()
 
     def _await_runner(self) -> None:
         """No lease is held while a runner starts, so its start costs no job a try or any time."""
-        self.runner.receive(timeout=None)
+        while self.runner.report(timeout=1) is None:
+            pass
 
     def _stop(self, *_: object) -> None:
         self.stopping = True
@@ -104,4 +118,4 @@ class Slot:
 if __name__ == "__main__":
     die_with_parent(signal.SIGTERM)
     configure_logging()
-    Slot(Settings(), threads=int(sys.argv[1])).serve(queues=sys.argv[2:])
+    Slot(Settings(), threads=int(sys.argv[1]), queues=sys.argv[2:]).serve()

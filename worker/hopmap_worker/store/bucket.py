@@ -4,6 +4,7 @@ import errno
 import logging
 import mmap
 import os
+import re
 import secrets
 import tempfile
 import threading
@@ -146,7 +147,7 @@ class Bucket(Objects):
             self.delete(key)
         except OSError as error:
             raise HopmapError(
-                f"{self.location} cannot be written ({error.__cause__ or error}); check that the "
+                f"{self.location} cannot be written ({error}); check that the "
                 "bucket exists, and the AWS_* variables"
             ) from None
         if not is_exclusive:
@@ -186,15 +187,18 @@ class Bucket(Objects):
             except exceptions.AlreadyExistsError:
                 raise
             except (exceptions.BaseError, OSError) as error:
-                cause = str(error).partition("\n\nDebug source")[0]
-                if isinstance(error, FileNotFoundError) and "NoSuchBucket" not in cause:
+                # obstore gives the server's own code only within its text.
+                code = re.search(r"<Code>(\w+)</Code>", str(error))
+                cause = code[1] if code else str(error).partition("\n")[0]
+                if isinstance(error, FileNotFoundError) and cause != "NoSuchBucket":
                     raise
-                if any(sign in cause for sign in ("507 Insufficient Storage", "Quota")):
+                if code and cause.endswith(("StorageFull", "QuotaExceeded")):
                     raise OSError(errno.ENOSPC, "The bucket is full") from error
-                is_denied = isinstance(error, exceptions.PermissionDeniedError)
-                if is_denied or "NoSuchBucket" in cause or time.monotonic() >= deadline:
-                    log.warning("%s does not answer: %s", self.location, cause)
-                    raise StorageUnavailable from HopmapError(cause)
+                self.failed_at = time.monotonic()
+                is_refusal = isinstance(error, FileNotFoundError | exceptions.PermissionDeniedError)
+                if is_refusal or self.failed_at >= deadline:
+                    log.warning("%s cannot be used: %s", self.location, cause)
+                    raise StorageUnavailable(cause) from error
             time.sleep(1)
 
 

@@ -7,6 +7,7 @@ those that died. docs/formats.md gives the layout.
 """
 
 import logging
+import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
@@ -228,6 +229,10 @@ class Store:
         """The next lease of a job, unless it has ended, is running or has no tries left."""
         leases = self.leases(job_id)
         if not self.is_open(job_id) or (leases and leases[-1].is_live):
+            return None
+        # After an outage, the holder gets the time of a lease to renew it, and keeps its work.
+        is_recovering = time.monotonic() < self.objects.failed_at + seconds
+        if is_recovering and leases and leases[-1].state == "held":
             return None
         if self.fail_if_out_of_tries(job_id, leases):
             return None

@@ -24,6 +24,8 @@ class Objects(ABC):
     """How often it is cheap to look for a change."""
     lists_in_order: bool
     """Whether `names` is quicker if it may start late."""
+    failed_at = float("-inf")
+    """When a request last went unanswered, by `time.monotonic`."""
     scratch: Scratch
     """Room on this machine for files on their way in or out."""
 

@@ -24,14 +24,16 @@ class Presence:
         with suppress(OSError):
             self._objects.delete(f"slots/{slot}.slot")
 
-    def live_slots(self) -> int:
-        return sum(silence < SILENT_SECONDS for silence in self._silences().values())
+    def live_slots(self, prefix: str = "") -> int:
+        """Of those whose names begin with `prefix`."""
+        return sum(silence < SILENT_SECONDS for silence in self._silences(prefix).values())
 
     def forget_absent(self) -> None:
         for key, silence in self._silences().items():
             if silence > FORGOTTEN_SECONDS:
                 self._objects.delete(key)
 
-    def _silences(self) -> dict[str, float]:
-        keys = (f"slots/{name}" for name in self._objects.names("slots"))
-        return {key: time.time() - heard for key in keys if (heard := self._objects.modified(key))}
+    def _silences(self, prefix: str = "") -> dict[str, float]:
+        keys = [f"slots/{name}" for name in self._objects.names("slots") if name.startswith(prefix)]
+        times = zip(keys, self._objects.each(self._objects.modified, keys), strict=True)
+        return {key: time.time() - heard for key, heard in times if heard}
