@@ -139,7 +139,10 @@ def get_edges_mtx(path: JobPath) -> Response:
 def get_plot(path: JobPath) -> Response:
     """Get a picture of the embedding, coloured by density"""
     if (plot := stored_result(path.id).plot) is None:
-        raise Refusal("not_computed", "the job has no map; submit it with embedding in compute")
+        raise Refusal(
+            "not_computed",
+            "the job has no map of its own; submit an analysis with embedding in compute",
+        )
     return Response(plot, mimetype="image/png")
 
 

@@ -58,7 +58,7 @@ def as_job(history: History) -> Job:
         summary=outcome.summary if outcome else None,
         seconds=outcome.seconds if outcome else {},
         error=outcome.error if outcome else None,
-        links=_links(job_id, history.status, options),
+        links=_links(job_id, history.status, options, request.kind),
     )
 
 
@@ -86,7 +86,7 @@ def stored_result(job_id: str) -> SavedResult:
         raise no_such_job(job_id) from None
 
 
-def _links(job_id: str, status: Status, options: Options) -> dict[str, str]:
+def _links(job_id: str, status: Status, options: Options, kind: str) -> dict[str, str]:
     root = http_request.script_root
     job = f"{root}/v1/jobs/{job_id}"
     links = {"self": job, "view": f"{root}/view/{job_id}"}
@@ -95,10 +95,11 @@ def _links(job_id: str, status: Status, options: Options) -> dict[str, str]:
     if status is Status.SUCCEEDED:
         links |= {"result": f"{job}/result", "vertices": f"{job}/vertices.csv"}
         links["saved"] = f"{job}/result.hopmap"
-        if "clusters" in options.stages:
+        is_analysis = kind != Kind.PLACEMENT
+        if "clusters" in options.stages and is_analysis:
             links["clusters"] = f"{job}/clusters.csv"
         if "directed" in options.compute:
             links["edges"] = f"{job}/edges.csv"
-        if {"embedding", "eigenmap"} & set(options.compute):
+        if {"embedding", "eigenmap"} & set(options.compute) and is_analysis:
             links["plot"] = f"{job}/plot.png"
     return links

@@ -23,7 +23,7 @@ from hopmap_service.http.parts import parts
 from hopmap_worker.problems import Refusal
 from hopmap_worker.queue.submission import Submission
 from hopmap_worker.store.inputs import FILE, VALUES, Inputs
-from hopmap_worker.store.parents import READING_OPTIONS
+from hopmap_worker.store.parents import DATA_OPTIONS
 
 FILE_FIELDS = ("file", "ids", "labels")
 LIST_OPTIONS = ("compute", "sweep", "label_columns", "tags")
@@ -146,7 +146,7 @@ def _form_values(fields: list[tuple[str, str]]) -> dict[str, Any]:
         if name not in LIST_OPTIONS and len(values) > 1:
             raise InvalidInput(f"{name!r:.60} was sent {len(values)} times; send it once")
     # A blank field means the default, also where a kept input would bring another value.
-    blank = READING_OPTIONS & {name for name, _ in fields} & Options.model_fields.keys()
+    blank = DATA_OPTIONS & {name for name, _ in fields} & Options.model_fields.keys()
     defaults = {name: Options.model_fields[name].default for name in blank}
     return defaults | {name: ",".join(values) for name, values in given.items()}
 

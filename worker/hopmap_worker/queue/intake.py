@@ -119,9 +119,7 @@ class Intake:
         if submission.input_from:
             earlier = parents.with_input(self.store, submission.input_from, team)
             name, size = earlier.name, earlier.input_bytes
-            inherited = (
-                parents.READING_OPTIONS & earlier.options.keys()
-            ) - options.model_fields_set
+            inherited = (parents.DATA_OPTIONS & earlier.options.keys()) - options.model_fields_set
             settled |= {option: earlier.options[option] for option in inherited}
         if parent := submission.onto or submission.align_to:
             parents.succeeded(self.store, parent, submission.job_kind, team)
@@ -153,5 +151,5 @@ def _fingerprint(inputs: Inputs, options: Options, submission: Submission) -> st
     if submission != Submission():
         asked += submission.model_dump_json(exclude_defaults=True)
     if submission.input_from:
-        asked += ",".join(sorted(options.model_fields_set & parents.READING_OPTIONS))
+        asked += ",".join(sorted(options.model_fields_set & parents.DATA_OPTIONS))
     return inputs.fingerprint(asked.encode())

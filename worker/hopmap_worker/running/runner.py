@@ -25,6 +25,8 @@ from hopmap_worker.warmup import load_kernels
 
 log = logging.getLogger("hopmap_worker.running.runner")
 
+IDLE_SECONDS = 10
+
 
 class JobWaiting(BaseException):
     """Cuts the warm-up short."""
@@ -46,6 +48,8 @@ class Session(event.Listener):
             if not self.warm and not self.connection.poll():
                 with suppress(JobWaiting):
                     self._warm_up()
+            while not self.connection.poll(IDLE_SECONDS):
+                self.work.parents.forget_deleted()
             order = Order.model_validate_json(self.connection.recv_bytes())
             self._send(self.work.do(order))
             self.progress = None

@@ -5,23 +5,25 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import psutil
 
 from hopmap.analysis import analyze
-from hopmap.errors import HopmapError
+from hopmap.errors import HopmapError, InvalidInput, PointsNotKept
 from hopmap.graph.inspection import Plan
 from hopmap.options import Options
 from hopmap.output.saved import save
 from hopmap.summary import Summary
 from hopmap_worker.problems import INTERNAL_ERROR, Refusal, explain
+from hopmap_worker.running.loaded import LoadedParents
 from hopmap_worker.running.runner_process import Order, Outgrown
 from hopmap_worker.running.sizing import Size
 from hopmap_worker.settings import Settings
 from hopmap_worker.store import parents
 from hopmap_worker.store.inputs import COMPANIONS, VALUES, Inputs
 from hopmap_worker.store.jobs import open_store
-from hopmap_worker.store.records import Outcome, Request, Status
+from hopmap_worker.store.records import Kind, Outcome, Request, Status
 from hopmap_worker.store.sources import fetch_source
 
 log = logging.getLogger(__name__)
@@ -36,6 +38,7 @@ class Work:
         self._settings, self._report = settings, report
         # Hours of work are worth waiting for a bucket. The slot keeps the time limit.
         self._store = open_store(settings, patience=math.inf)
+        self.parents = LoadedParents(self._store)
 
     def do(self, order: Order) -> Outcome | Outgrown:
         try:
@@ -56,6 +59,8 @@ class Work:
         self._report("reading", 0)
         if (request := self._store.request(order.job_id)) is None:
             return Outcome(status=Status.CANCELLED)
+        if request.kind not in list(Kind):
+            raise InvalidInput(f"this worker cannot run a job of kind {request.kind}; upgrade it")
         known = request.options.keys() & Options.model_fields
         options = Options.parse({name: request.options[name] for name in known})
         self._gather(order.job_id, request, inputs)
@@ -66,10 +71,18 @@ class Work:
             self._report(stage, fraction)
 
         approve = partial(self._approve, order)
-        result = analyze(**inputs.arguments(), options=options, progress=progress, approve=approve)
+        data: dict[str, Any] = inputs.arguments() | self.parents.keywords(request)
+        try:
+            result = analyze(**data, options=options, progress=progress, approve=approve)
+        except PointsNotKept:
+            raise InvalidInput(
+                f"new points are placed by their distances to the old, and job {request.parent} "
+                "did not keep those; submit it again with keep_input=true, or send the new rows "
+                "as lists of its ids"
+            ) from None
         self._report("saving", 1)
         with self._store.new_result(order.job_id, order.attempt) as file:
-            save(result, file)
+            save(result, file, keep_points=request.keep_input)
         self._report(stages[0], 1)
         return Outcome(
             status=Status.SUCCEEDED,
@@ -97,6 +110,8 @@ class Work:
 
     def _approve(self, order: Order, plan: Plan) -> None:
         size, limit = Size.of(plan), self._settings.max_job_memory_bytes
+        if not size.is_small and not order.small_only:
+            self.parents.forget_all()
         # Memory that earlier jobs freed may still be resident, so the two are not added.
         needed = max(size.least_bytes, psutil.Process().memory_info().rss)
         if needed > limit:

@@ -1,15 +1,15 @@
 """The earlier jobs that a job builds on: checked when it is submitted, and again when it runs."""
 
 from hopmap.errors import InvalidInput
+from hopmap.options import READING_OPTIONS
 from hopmap_worker.problems import Refusal
 from hopmap_worker.store.jobs import Store
 from hopmap_worker.store.records import Kind, Outcome, Request, Status
 
-READING_OPTIONS = frozenset(
-    {"kind", "key", "distance_key", "delimiter", "id_column", "source_column", "target_column"}
-    | {"label_columns", "metric", "distances", "image_shape"}
-)
+DATA_OPTIONS = frozenset({*READING_OPTIONS, "metric", "distances", "image_shape"})
 """These describe the data, so they come with a kept input unless they are given anew."""
+FIELDS: dict[str, str] = {Kind.PLACEMENT: "onto", Kind.ALIGNMENT: "align_to"}
+"""What names the parent, in a request and for `analyze`."""
 
 
 def with_input(store: Store, job_id: str, team: str | None) -> Request:
@@ -27,7 +27,7 @@ def with_input(store: Store, job_id: str, team: str | None) -> Request:
 
 def succeeded(store: Store, job_id: str, kind: str, team: str | None) -> Outcome:
     """The outcome of the parent of a placement or an alignment."""
-    field = "onto" if kind == Kind.PLACEMENT else "align_to"
+    field = FIELDS[kind]
     request, outcome = _visible(store, job_id, field, team), store.outcome(job_id)
     if request.kind == Kind.PLACEMENT:
         raise InvalidInput(
