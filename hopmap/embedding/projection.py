@@ -24,6 +24,8 @@ def project(points: np.ndarray, n_components: int) -> np.ndarray:
 
 
 def _principal_axes(sample: np.ndarray, count: int) -> np.ndarray:
+    if sample.shape[1] <= 512:
+        return np.linalg.eigh(sample.T @ sample)[1].T[::-1][:count]
     if min(sample.shape) <= 4 * count + 64:
         return np.linalg.svd(sample, full_matrices=False)[2][:count]
     return svds(sample / np.abs(sample).max(), count, tol=1e-4, rng=0)[2][::-1]

@@ -87,8 +87,14 @@ def embed(
         if graph.points.shape[1] <= n_components or best.recall >= _EXACT_RECALL:
             return best
     scaled = 1 if method == "mds" else 0.2
+    crowded = (dimension or np.inf) > n_components + 0.8 and n_components <= _TSNE_COLUMNS
     scaling = landmark_mds(
-        graph, radius, n_components=n_components, seed=seed, progress=portion(progress, 0, scaled)
+        graph,
+        radius,
+        n_components=n_components,
+        seed=seed,
+        rough=method == "tsne" or (method == "auto" and crowded),
+        progress=portion(progress, 0, scaled),
     )
     start, progress = scaling.relaxed, portion(progress, scaled, 1)
     if method in ("ordinal", "tsne"):
@@ -98,7 +104,7 @@ def embed(
         return best
     if n_components > _TSNE_COLUMNS:
         return _better(best, by_ordinal(progress))
-    if (dimension or np.inf) > n_components + 0.8 and best.recall < _PROMISING_RECALL:
+    if crowded and best.recall < _PROMISING_RECALL:
         return _better(best, by_tsne(progress))
     best = _better(best, by_ordinal(portion(progress, 0, 0.7)))
     if best.recall >= _FAITHFUL_RECALL:

@@ -27,12 +27,14 @@ def landmark_mds(
     *,
     n_components: int,
     seed: int,
+    rough: bool = False,
     progress: Progress = unreported,
 ) -> Scaling:
     """Lay out each component by its shortest paths from a few landmarks.
 
     The landmarks are scaled classically and every vertex is triangulated from them
-    (de Silva and Tenenbaum, 2004). Time: O(landmarks · edges · log n).
+    (de Silva and Tenenbaum, 2004). A `rough` layout of a large graph has fewer.
+    Time: O(landmarks · edges · log n).
     """
     rng = np.random.default_rng(seed)
     lengths = edge_lengths(graph, radius)
@@ -43,7 +45,7 @@ def landmark_mds(
     for part, size in zip(graph.components(), graph.sizes, strict=True):
         if size == 1:
             break
-        count = _landmark_count(size, n_components)
+        count = _landmark_count(size, n_components, rough)
         # One from each stretch of the breadth-first order spreads them more evenly than chance.
         bounds = np.arange(count + 1) * size // count
         chosen = rng.integers(bounds[:-1], bounds[1:])
@@ -75,10 +77,10 @@ def edge_lengths(graph: Graph, radius: np.ndarray) -> np.ndarray:
     return (radius[rows] + radius[union.indices]) / 2 * (1.05 - overlap)
 
 
-def _landmark_count(size: int, n_components: int) -> int:
+def _landmark_count(size: int, n_components: int, rough: bool) -> int:
     """Up to 128. Fewer in a small component, which needs no more, and in a huge one, where each
     costs a search that has outgrown the cache."""
-    affordable = min(128, 3 * size**0.5, max(48, 1.3e7 / size))
+    affordable = min(128, 3 * size**0.5, max(24, 2e6 / size) if rough else max(48, 1.3e7 / size))
     return min(size, max(2 * n_components + 16, round(affordable)))
 
 

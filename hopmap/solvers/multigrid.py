@@ -43,7 +43,7 @@ class Multigrid:
         # A vertex with no edges is solved exactly here, and takes no part in the coarser levels.
         damping = np.where(degree > 0, _JACOBI_DAMPING, 1.0)
         self._step = (damping / np.where(self.diagonal > 0, self.diagonal, np.inf))[:, None]
-        self.aggregate: np.ndarray = like.aggregate if like else _aggregate(*self._edges)
+        self.aggregate: np.ndarray = like.aggregate if like else find_aggregates(*self._edges)
         self._size = int(self.aggregate.max()) + 1
         if like and like.coarse and like._fills_in:
             self.coarse = like.coarse
@@ -198,7 +198,7 @@ def _add_by(aggregate: np.ndarray, coarse: np.ndarray, fine: np.ndarray) -> None
 
 
 @kernel
-def _aggregate(indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def find_aggregates(indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Group each vertex with strongly linked ones; −1 marks a vertex with no edges."""
     n = len(indptr) - 1
     aggregate = np.full(n, -1, np.int32)

@@ -7,6 +7,7 @@ import pytest
 from scipy.optimize import rosen, rosen_der
 from scipy.sparse.csgraph import dijkstra
 
+from hopmap.embedding.barnes_hut import widened
 from hopmap.embedding.repulsion import Repulsion
 from hopmap.graph.structure import with_data
 from hopmap.runtime.progress import unreported
@@ -30,7 +31,9 @@ def test_repulsion_is_close_to_the_sum_over_all_pairs(columns):
     offsets = layout[:, None] - layout
     similarity = 1 / (1 + (offsets**2).sum(axis=2))
     exact = (similarity[..., None] ** 2 * offsets).sum(axis=1) / (similarity.sum() - len(layout))
-    error = Repulsion(*layout.shape)(layout) - exact
+    error = (
+        Repulsion(np.ones(len(layout), np.float32), columns)(widened(layout))[:, :columns] - exact
+    )
     assert np.linalg.norm(error) < 0.06 * np.linalg.norm(exact)
 
 

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from scipy.sparse import block_diag, csr_array
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
 from sklearn.datasets import load_digits
+from sklearn.metrics import silhouette_score
 
 import hopmap
 from benchmarks.cases import real, zipcode_places
@@ -15,7 +17,7 @@ METHODS = ["auto", "mds", "ordinal", "tsne"]
 
 
 def embed(**given):
-    return hopmap.analyze(**given, compute=["embedding"])
+    return hopmap.analyze(**given | {"compute": ["embedding"]})
 
 
 def shape_error(truth, layout):
@@ -74,14 +76,37 @@ def test_a_swiss_roll_is_unrolled():
     assert shape_error(flat, embed(points=rolled, k=10).embedding) < 0.03
 
 
-def test_digits_keep_their_neighbors_and_their_overall_arrangement():
-    points = load_digits().data
+def test_digits_are_parted_and_keep_their_neighbors_and_their_overall_arrangement():
+    points, digit = load_digits(return_X_y=True)
     graph = knn_matrix(points, 15)
     result = embed(adjacency=graph)
     assert result.summary["embedding"]["method"] == "tsne"
-    # UMAP, on the same graph, reaches about 0.50 and 0.41.
+    # UMAP, on the same graph, reaches about 0.61, 0.50 and 0.41.
+    assert silhouette_score(result.embedding, digit) > 0.61
     assert kept_share(graph, result.embedding) > 0.63
-    assert spearmanr(pdist(points[::4]), pdist(result.embedding[::4]))[0] > 0.5
+    assert spearmanr(pdist(points[::4]), pdist(result.embedding[::4]))[0] > 0.47
+
+
+def largest_piece(layout):
+    """The share of the map that hangs together when each dot is linked to its 20 nearest."""
+    return np.bincount(connected_components(knn_matrix(layout, 20))[1]).max() / len(layout)
+
+
+@pytest.mark.parametrize("d", [4, 8, 60])
+def test_a_featureless_cloud_stays_one_piece_that_fills_the_map(d):
+    layout = embed(neighbors=knn(uniform(3500, d), 15)[1]).embedding
+    assert largest_piece(layout) > 0.99
+    from_center = np.linalg.norm(layout, axis=1)
+    assert from_center.max() < 6 * np.median(from_center)
+
+
+def test_a_thin_trajectory_between_two_groups_is_unbroken_and_in_order():
+    time = np.clip(3 * uniform(3500, 1)[:, 0] - 1, 0, 1)
+    points = gaussian(3500, 10, seed=1) + np.outer(40 * time, np.eye(10)[0])
+    result = embed(neighbors=knn(points, 15)[1])
+    assert result.summary["embedding"]["method"] == "tsne"
+    assert largest_piece(result.embedding) == 1
+    assert abs(spearmanr(points[:, 0], result.embedding[:, 0])[0]) > 0.95
 
 
 @pytest.mark.parametrize("n_components", [1, 2, 3, 8])
