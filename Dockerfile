@@ -1,10 +1,5 @@
 FROM python:3.12-slim
 
-# numba's threads are quickest on OpenMP.
-RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libgomp1 \
-    && rm -r /var/lib/apt/lists/*
-
 RUN --mount=type=bind,target=/source pip install --no-cache-dir /source \
     && useradd --uid 10001 --create-home hopmap \
     && install --directory --owner hopmap --mode 0700 /data

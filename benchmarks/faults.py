@@ -1,6 +1,7 @@
 """Many jobs on two workers while processes are killed, frozen and flushed at random.
 
     python -m benchmarks.faults [--jobs 500] [--seed 0] [--broker redis|embedded]
+                                [--store folder|bucket]
 
 A job is lost if it was acknowledged and does not end, doubled if its key gave two jobs, and wrong
 if its result differs from the library's. The seed fixes the faults, but not what they interrupt.
@@ -19,6 +20,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import psutil
@@ -27,7 +29,7 @@ import requests
 from redis import Redis as RedisClient
 
 import hopmap
-from benchmarks.server import Program, Redis, Server, Worker, is_alive, wait_for
+from benchmarks.server import Minio, Program, Redis, Server, Worker, is_alive, wait_for
 from tests.samples import gaussian, knn
 
 LEASE_SECONDS = 2
@@ -86,7 +88,7 @@ class Faults:
         if self._redis:
             with RedisClient.from_url(self._redis.url) as client:
                 client.flushall()
-        for message in self._server.data_dir.glob("broker/*/*.json"):
+        for message in self._server.folder.glob("*/broker/*/*.json"):
             message.unlink(missing_ok=True)
 
     def _programs(self) -> list[Program]:
@@ -105,7 +107,7 @@ class Faults:
 
     def __call__(self, done: threading.Event) -> tuple[Counter[str], set[psutil.Process]]:
         """Strike until `done`. Returns how often each fault struck, and every process seen."""
-        kinds = [name for name in vars(Faults) if not name.startswith("_")]
+        kinds = [name for name in dir(type(self)) if not name.startswith("_")]
         struck: list[str] = []
         while True:
             for kind in self._random.sample(kinds, len(kinds)):
@@ -117,12 +119,32 @@ class Faults:
                 struck.append(kind)
 
 
+class BucketFaults(Faults):
+    """Those and more, for jobs in a bucket."""
+
+    def __init__(self, minio: Minio, *others: Any):
+        super().__init__(*others)
+        self._minio = minio
+
+    def kill_bucket(self) -> None:
+        self._minio.stop()
+        time.sleep(3 * LEASE_SECONDS)
+        self._minio.start()
+
+    def freeze_bucket(self) -> None:
+        self._minio.signal_all(signal.SIGSTOP)
+        time.sleep(3 * LEASE_SECONDS)
+        self._minio.signal_all(signal.SIGCONT)
+
+
 def persistently(call: Callable[[], requests.Response]) -> requests.Response:
-    """What a careful client does while the API is down."""
+    """What a careful client does while the API or its bucket is down."""
 
     def attempt() -> list[requests.Response] | None:
         with suppress(requests.RequestException):
-            return [call()]
+            if (response := call()).status_code != 503:
+                return [response]
+        time.sleep(0.2)
         return None
 
     return wait_for(attempt)[0]
@@ -158,23 +180,28 @@ def make_case(n: int) -> tuple[bytes, np.ndarray]:
     return upload.getvalue(), hopmap.analyze(neighbors=neighbors, compute=TASKS).log_density
 
 
-def main(jobs: int, seed: int, broker: str) -> bool:
+def main(jobs: int, seed: int, broker: str, store: str) -> bool:
     cases, done = [make_case(n) for n in SIZES], threading.Event()
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
         folder, start = Path(scratch), running.enter_context
         redis = start(Redis(folder)) if broker == "redis" else None
         settings = {"HOPMAP_LEASE_SECONDS": LEASE_SECONDS, "HOPMAP_THREADS": 1}
         settings["HOPMAP_BROKER_URL"] = redis.url if redis else ""
+        minio = start(Minio(folder)) if store == "bucket" else None
+        settings |= minio.settings("data") if minio else {}
         workers = [start(Worker(folder, **settings)) for _ in range(2)]
         server = start(Server(folder, "--workers", "0", **settings))
+        victims = server, workers, redis, seed
         with ThreadPoolExecutor(CLIENTS + 1) as pool:
-            striking = pool.submit(Faults(server, workers, redis, seed), done)
+            striking = pool.submit(
+                BucketFaults(minio, *victims) if minio else Faults(*victims), done
+            )
             try:
                 ends = list(pool.map(lambda i: follow(server, i, *cases[i % 3]), range(jobs)))
             finally:
                 done.set()
         struck, processes = striking.result()
-        stored = len(list(server.data_dir.glob("jobs/*")))
+        stored = len(list(folder.glob("**/data/jobs/*/request.json")))
     verdicts = Counter(verdict for verdict, _ in ends)
     faults = {
         "lost": verdicts["lost"],
@@ -193,4 +220,5 @@ if __name__ == "__main__":
     parser.add_argument("--jobs", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--broker", choices=["redis", "embedded"], default="redis")
+    parser.add_argument("--store", choices=["folder", "bucket"], default="folder")
     sys.exit(0 if main(**vars(parser.parse_args())) else 1)

@@ -104,6 +104,22 @@ def slots(folder: Path, jobs: int = 16) -> None:
     print(f"20,000 vertices: {one:.2f} jobs/s on one slot, {two:.2f} on two, ratio {two / one:.2f}")
 
 
+def placing(folder: Path, n: int = 100_000) -> None:
+    """One new list onto a finished job, from submitting it to holding its row."""
+    path = neighbor_file(folder, n, 15)
+    lists = np.load(path)[:22].tolist()
+    with Server(folder) as server:
+        server.wait_until_warm()
+        parent = server.upload(path)
+
+        def place() -> None:
+            body = {"neighbors": [lists.pop()], "onto": parent["id"]}
+            fetch(server, server.http.post("/v1/jobs?wait=60", json=body).json(), "result")
+
+        first, *later = (seconds(place) for _ in range(len(lists)))
+    print(f"one row onto {n:,}: {first * 1000:.0f} ms, then {median(later) * 1000:.0f} ms")
+
+
 def listing(folder: Path, stored: int = 100_000, polls: int = 200) -> None:
     """The API's own replies, with many stored jobs and then with many open long polls too."""
     with Server(folder, "--workers", "0") as server:

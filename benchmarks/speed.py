@@ -206,7 +206,7 @@ def _embedding_like(n: int, columns: int) -> np.ndarray:
 
 
 OWN_PARTS = (rivals, scale, shapes, points, interfaces, startup)
-SERVICE_PARTS = (service.small, service.large, service.slots, service.listing)
+SERVICE_PARTS = (service.small, service.large, service.slots, service.placing, service.listing)
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
