@@ -25,6 +25,10 @@ class Earlier:
 
     @classmethod
     def match(cls, result: Result, ids: pa.Array) -> Self:
+        if result.parent is not None:
+            raise InvalidInput(
+                "align_to is made of placed rows; align to the result that they were placed on"
+            )
         rows = pc.index_in(ids, result.id_column).fill_null(-1).to_numpy()
         shared = np.count_nonzero(rows >= 0)
         if shared < min(_FEWEST_SHARED, len(ids)):
@@ -48,9 +52,11 @@ class Earlier:
         return asked
 
     def by_vertex(self, vertex: np.ndarray) -> Self:
-        """Given the vertex of each row. Equal points follow one of their rows."""
-        rows = np.full(vertex.max() + 1, -1)
-        np.maximum.at(rows, vertex, self.rows)
+        """Given the vertex of each row. Equal points follow the first of their earlier rows."""
+        rows, none = self.rows, len(self.result.id_column)
+        first = np.full(vertex.max() + 1, none, np.int32)
+        np.minimum.at(first, vertex, np.where(rows < 0, none, rows))
+        rows = np.where(first < none, first, -1)
         return type(self)(self.result, rows, self.shared)
 
     def column(self, name: str) -> np.ndarray | None:

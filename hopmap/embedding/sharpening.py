@@ -27,12 +27,15 @@ _SQ_OPENING = 0.25
 _LEAST_RADIUS = 1e-6
 
 
-def sharpen(graph: Graph, layout: np.ndarray, progress: Progress) -> np.ndarray:
+def sharpen(
+    graph: Graph, layout: np.ndarray, progress: Progress, *, mobility: np.ndarray | None = None
+) -> np.ndarray:
     """Maximise a smooth count of the neighbours kept: Σ s(1 − ‖y_i − y_j‖² / r_i²) over the arcs.
 
     s is a soft step, and r_i is held where the same sum over all j is i's out-degree. Unlike a
     hinge, the step gives up on neighbours that are out of reach. Adam (Kingma and Ba, 2015)
-    takes the steps, in units of each vertex's radius. Time: O(edges + n log n) a step.
+    takes the steps, in units of each vertex's radius and times its `mobility`, if given.
+    Time: O(edges + n log n) a step.
     """
     n, order, unit = graph.n, spatial_order(layout), np.linalg.norm(layout.std(axis=0)) or 1.0
     union, listed = renumbered(graph.union, order), graph.out_degree[order].clip(1)
@@ -44,6 +47,7 @@ def sharpen(graph: Graph, layout: np.ndarray, progress: Progress) -> np.ndarray:
     gradient, drift = np.zeros((2, n, columns), np.float32)
     tally, power = np.empty((n, 3), np.float32), np.zeros(n, np.float32)
     edges, steps = (union.indptr, union.indices, union.data), int(np.clip(1.4e6 / n, 20, 40))
+    mobility = np.ones(n, np.float32) if mobility is None else mobility[order].astype(np.float32)
     for step in range(-_RESTING_STEPS, steps):
         done = max(step, 0) / steps
         softness = np.interp(done, (0, 1), _SOFTNESS)
@@ -53,7 +57,7 @@ def sharpen(graph: Graph, layout: np.ndarray, progress: Progress) -> np.ndarray:
         stride = _STRIDE * (1 - done) * np.sqrt(1 - 0.9 ** max(step + 1, 0))
         # A vertex in a gap has a vast ball, and strides of that size would scatter a halo.
         usual = float(np.median(state[:: n // 1000 + 1, columns]))
-        adam = stride, usual, drift, power
+        adam = stride, mobility, usual, drift, power
         in_parallel(_advance, n, gradient, tally, listed, *adam, state, work=20 * n)
         progress(done)
     moved = layout.copy()
@@ -153,6 +157,7 @@ def _advance(
     tally: np.ndarray,
     listed: np.ndarray,
     stride: float,
+    mobility: np.ndarray,
     usual: float,
     drift: np.ndarray,
     power: np.ndarray,
@@ -171,6 +176,6 @@ def _advance(
         for axis in range(columns):
             drift[i, axis] = 0.8 * drift[i, axis] + 0.2 * gradient[i, axis]
             power[i] += 0.1 * gradient[i, axis] ** 2
-        length = stride / np.sqrt(max(state[i, columns], usual) * power[i] + 1e-30)
+        length = stride * mobility[i] / np.sqrt(max(state[i, columns], usual) * power[i] + 1e-30)
         for axis in range(columns):
             state[i, axis] += length * drift[i, axis]

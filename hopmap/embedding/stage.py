@@ -66,9 +66,7 @@ def embed(
 
     `auto` makes each map that stands a chance, and chooses by the share of neighbours kept.
     """
-    if not graph.directed or not graph.k:
-        # Only what is no kNN graph arrives so. Each vertex then lists all that it is linked to.
-        graph = replace(graph, directed=True, k=max(1, int(np.median(graph.out_degree))))
+    graph = as_lists(graph)
     projection = None if graph.points is None else project(graph.points, n_components)
 
     def measured(name: str, layout: np.ndarray) -> Embedding:
@@ -110,6 +108,13 @@ def embed(
     if best.recall >= _FAITHFUL_RECALL:
         return best
     return _better(best, by_tsne(portion(progress, 0.7, 1)), margin=_TSNE_MARGIN)
+
+
+def as_lists(graph: Graph) -> Graph:
+    """In what is no kNN graph, each vertex is taken to list all that it is linked to."""
+    if graph.directed and graph.k:
+        return graph
+    return replace(graph, directed=True, k=max(1, int(np.median(graph.out_degree))))
 
 
 def _better(holder: Embedding | None, challenger: Embedding, margin: float = 0.0) -> Embedding:

@@ -51,12 +51,17 @@ class _Level:
         return type(self)(affinity, mass), group
 
 
-def tsne(graph: Graph, start: np.ndarray, *, progress: Progress = unreported) -> np.ndarray:
-    """Draw the groups of `start` apart, then sharpen each neighbourhood."""
+def tsne(
+    graph: Graph, start: np.ndarray, *, arranged: bool = False, progress: Progress = unreported
+) -> np.ndarray:
+    """Draw the groups of `start` apart, then sharpen each neighbourhood.
+
+    Its components are first laid side by side, unless they are `arranged` already.
+    """
     # A vertex with no links would only be blown away.
     linked = graph.largest(int(np.sum(graph.sizes > 1)))
     level = _Level(_affinities(linked), np.ones(linked.n, np.float32))
-    anchor = side_by_side(linked, start[: linked.n])
+    anchor = start[: linked.n] if arranged else side_by_side(linked, start[: linked.n])
     anchor = widened(_normalized(anchor, level.mass) * linked.n**0.42 / 10)
     layout = _ZOOM * _gathered(level, anchor, portion(progress, 0, 0.4))
     layout = _descend(level, layout, anchor, _LATE_REACH, _LATE_STEPS, portion(progress, 0.4, 0.65))
