@@ -7,6 +7,7 @@ from hopmap.errors import HopmapError, HopmapWarning, InvalidInput, LimitExceede
 
 if TYPE_CHECKING:
     from hopmap.analysis import analyze
+    from hopmap.estimator import HopMap as HopMap
     from hopmap.options import Options
     from hopmap.output.restore import load
     from hopmap.result import Result
@@ -24,8 +25,10 @@ __all__ = [
 ]
 
 # Imported on first use, so that the API process and `hopmap --help` never load numba.
+# `HopMap` is not in `__all__`, because it needs scikit-learn.
 _LAZY_EXPORTS = {
     "analyze": "analysis",
+    "HopMap": "estimator",
     "Options": "options",
     "Result": "result",
     "load": "output.restore",

@@ -16,6 +16,8 @@ from hopmap.output.tables import edge_table
 from hopmap.stages import COLUMNS, Column
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
     from hopmap.placing.placer import Placer
 
 
@@ -124,6 +126,23 @@ class Result:
         from hopmap.output.saved import save_as
 
         save_as(self, Path(path).resolve(), keep_points=keep_points)
+
+    def annotate(self, adata: Any, key: str = "hopmap") -> None:
+        """Write into an AnnData's `obs`, `obsm` and `uns`, under names that start with `key`."""
+        from hopmap.output.anndata import annotate
+
+        annotate(self, adata, key)
+
+    def plot(self) -> "Image":
+        """The map as a Pillow image, which a notebook shows and `.save(path)` writes."""
+        from hopmap.output.notebook import picture
+
+        return picture(self)
+
+    def _repr_html_(self) -> str:
+        from hopmap.output.notebook import as_html
+
+        return as_html(self)
 
 
 def _attribute(column: Column) -> property:
