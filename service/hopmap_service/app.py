@@ -19,8 +19,8 @@ from hopmap_worker.store.jobs import open_store
 
 
 def create_app(settings: Settings) -> OpenAPI:
+    """The store must be prepared. It is not touched here, so the API starts while it is away."""
     store, broker = open_store(settings), Broker(settings)
-    store.prepare()
     app = create_routes()
     intake = Intake(settings, store, broker)
     app.extensions["hopmap"] = Parts(

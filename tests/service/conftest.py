@@ -2,6 +2,7 @@ import pytest
 
 from hopmap_service.app import create_app
 from hopmap_worker.settings import Settings
+from hopmap_worker.store.jobs import open_store
 from tests.samples import gaussian, knn
 
 
@@ -11,7 +12,8 @@ def api(tmp_path):
 
     def api(**settings):
         defaults = {"data_dir": tmp_path / "data", "broker_url": None, "api_token": None}
-        return create_app(Settings(**defaults | settings)).test_client()
+        open_store(settings := Settings(**defaults | settings)).prepare()
+        return create_app(settings).test_client()
 
     return api
 

@@ -208,3 +208,11 @@ def test_a_mistaken_call_is_told_its_remedy(server, method, path, status, words)
     response = server.http.request(method, path)
     assert response.status_code == status
     assert words in response.json()["detail"]
+
+
+def test_a_damaged_job_is_left_out_of_the_list_and_can_be_deleted(api, body, tmp_path):
+    client = api()
+    damaged, sound = (client.post("/v1/jobs", json=body).json for _ in range(2))
+    (tmp_path / "data/jobs" / damaged["id"] / "request.json").write_text("{")
+    assert client.get("/v1/jobs").json["jobs"] == [sound]
+    assert client.delete(damaged["links"]["self"]).status_code == 204

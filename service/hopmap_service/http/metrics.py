@@ -1,6 +1,7 @@
 """Prometheus metrics, read from the data directory so that they cover workers on every host."""
 
 import threading
+import time
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
@@ -14,7 +15,8 @@ FINAL = [status for status in Status if status.is_final]
 
 class Metrics:
     def __init__(self, store: Store) -> None:
-        self._store, self._counted = store, store.ledger.entries()
+        self._store, self._started = store, time.time()
+        self._counted: set[str] = set()
         self._lock = threading.Lock()
         self._registry = registry = CollectorRegistry()
         self._queue = Gauge("hopmap_queue_length", "Jobs waiting for a slot", registry=registry)
@@ -34,7 +36,7 @@ class Metrics:
     def render(self) -> bytes:
         store = self._store
         with self._lock:
-            entries = store.ledger.entries()
+            entries = store.ledger.entries(self._started)
             outcomes = list(store.ledger.outcomes(entries - self._counted))
             self._counted = entries
             for outcome in outcomes:

@@ -45,9 +45,12 @@ class Turns:
         return oldest[team]
 
     def _open_requests(self) -> dict[str, Request]:
-        known, self._requests = self._requests, {}
-        for job_id in sorted(self._store.index.ids(OPEN)):
-            with suppress(ValueError):
-                if request := known.get(job_id) or self._store.request(job_id):
-                    self._requests[job_id] = request
+        job_ids = sorted(self._store.index.ids(OPEN))
+        requests = zip(job_ids, self._store.objects.each(self._request, job_ids), strict=True)
+        self._requests = {job_id: request for job_id, request in requests if request}
         return self._requests
+
+    def _request(self, job_id: str) -> Request | None:
+        with suppress(ValueError):
+            return self._requests.get(job_id) or self._store.request(job_id)
+        return None

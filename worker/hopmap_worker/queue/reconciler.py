@@ -16,7 +16,7 @@ from hopmap_worker.store.records import History, Status, now
 log = logging.getLogger(__name__)
 
 PASS_SECONDS = 0.5
-LONGEST_PAUSE_SECONDS = 3
+LONGEST_PAUSES = 6
 HOUSEKEEPING_SECONDS = 60
 
 
@@ -30,7 +30,7 @@ class Reconciler:
         pause = max(PASS_SECONDS, 20 * self.store.objects.poll_seconds)
         next_housekeeping = 0.0
         while True:
-            start = time.thread_time()
+            start = time.process_time()
             try:
                 if time.monotonic() >= next_housekeeping:
                     next_housekeeping = time.monotonic() + interval
@@ -42,7 +42,7 @@ class Reconciler:
             except Exception:
                 log.exception("the reconciler could not finish a pass")
             # A long queue makes passes rarer, so that they leave the cores to the jobs.
-            time.sleep(min(pause + 10 * (time.thread_time() - start), LONGEST_PAUSE_SECONDS))
+            time.sleep(min(pause + 10 * (time.process_time() - start), LONGEST_PAUSES * pause))
 
     def republish(self) -> None:
         """Top each queue up to one message for each waiting job, oldest job first.

@@ -120,10 +120,13 @@ class Folder(Objects):
     @contextmanager
     def _draft(self, path: Path, content: bytes | Path, durable: bool) -> Iterator[Path]:
         draft = path.with_name(DRAFT + secrets.token_hex(8))
+        # A large file is synced before it has a draft name, which a killed process would leave.
+        if durable and isinstance(content, Path):
+            _sync(content)
         try:
             while not _fill(draft, content):
                 self._make_folder(path.parent, durable)
-            if durable:
+            if durable and isinstance(content, bytes):
                 _sync(draft)
             yield draft
         finally:

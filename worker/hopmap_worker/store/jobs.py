@@ -211,7 +211,9 @@ class Store:
         try:
             self._put_inputs(job_id, inputs)
             if now() > admission.expires_at - timedelta(seconds=ADMISSION_SECONDS / 2):
-                raise Refusal("storage_unavailable", "storing the input took too long; send it again")
+                raise Refusal(
+                    "storage_unavailable", "storing the input took too long; send it again"
+                )
             if self.objects.create(f"jobs/{job_id}/request.json", request.encode()):
                 return True
         except StorageUnavailable:

@@ -23,8 +23,9 @@ class Ledger:
         with suppress(OSError):
             self._objects.replace(f"ledger/{new_job_id()}", entry, durable=False)
 
-    def entries(self) -> set[str]:
-        return set(self._objects.names("ledger"))
+    def entries(self, since: float) -> set[str]:
+        names = self._objects.names("ledger")
+        return {name for name in names if JOB_ID.fullmatch(name) and time_of(name) >= since}
 
     def outcomes(self, entries: set[str]) -> Iterator[Outcome]:
         for entry in entries:
@@ -32,6 +33,6 @@ class Ledger:
                 yield Outcome.model_validate_json(self._objects.read(f"ledger/{entry}") or b"")
 
     def prune(self) -> None:
-        for entry in self.entries():
+        for entry in self._objects.names("ledger"):
             if not JOB_ID.fullmatch(entry) or time_of(entry) < time.time() - KEPT_SECONDS:
                 self._objects.delete(f"ledger/{entry}")

@@ -1,5 +1,7 @@
 """Inputs that a worker reads from a bucket, under the prefixes that the operator allows."""
 
+from contextlib import suppress
+
 from hopmap.errors import InvalidInput, LimitExceeded
 from hopmap_worker.problems import Refusal, StorageUnavailable
 from hopmap_worker.settings import Settings
@@ -52,8 +54,9 @@ def fetch_source(settings: Settings, source: str, inputs: Inputs) -> None:
 
 def _files(bucket: Bucket, address: Address) -> list[tuple[str, str, int]]:
     """The key, the name as an input, and the size of each."""
-    if address.key and bucket.modified(address.key) is not None:
-        return [(address.key, FILE, bucket.ranges(address.key).size)]
+    with suppress(FileNotFoundError):
+        if address.key and (size := bucket.ranges(address.key).size):
+            return [(address.key, FILE, size)]
     listed = bucket.sizes(address.key, MAX_PARTS)
     if len(listed) > MAX_PARTS:
         raise LimitExceeded(f"{address} holds over {MAX_PARTS:,} files; write fewer, larger parts")
