@@ -37,7 +37,7 @@ def admit(intake):
     """Queues a job that no worker will run."""
 
     def admit(content=b"data", key=None, team=None, submission=None, **options):
-        with intake.store.new_inputs() as inputs:
+        with intake.store.inputs.new() as inputs:
             with inputs.open("file") as file:
                 file.write(content)
             return intake.admit(

@@ -113,7 +113,7 @@ def test_what_a_late_writer_adds_to_a_deleted_job_is_swept(store, reconciler, ad
     lease = store.claim(job_id, "worker", 10)
     store.delete(job_id)
     store.renew(job_id, lease)
-    with store.new_result(job_id, 1) as file:
+    with store.results.new(job_id, 1) as file:
         file.write(b"late")
     assert store.request(job_id) is None
     reconciler.keep_house()

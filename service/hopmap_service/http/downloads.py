@@ -58,7 +58,7 @@ def get_result(path: JobPath) -> Response:
 def get_saved_result(path: JobPath) -> Response:
     """Download the whole result, for `hopmap.load`"""
     try:
-        size, pieces = parts().store.result_file(path.id, success(path.id))
+        size, pieces = parts().store.results.stream(path.id, success(path.id))
     except FileNotFoundError:
         raise no_such_job(path.id) from None
     response = _download("result", "hopmap", pieces)

@@ -81,7 +81,7 @@ def success(job_id: str) -> Outcome:
 
 def stored_result(job_id: str) -> SavedResult:
     try:
-        return parts().store.result(job_id, success(job_id))
+        return parts().store.results.open(job_id, success(job_id))
     except FileNotFoundError:
         raise no_such_job(job_id) from None
 

@@ -51,7 +51,7 @@ def submit(key: str | None) -> str:
     if key is None:
         intake.check_queue(caller_team())
     intake.check_disk(request.content_length or 0)
-    with parts().store.new_inputs() as inputs:
+    with parts().store.inputs.new() as inputs:
         options, submission, name = (_stage_form if is_form else _stage_json)(body, inputs)
         return intake.admit(
             inputs, options, submission, file_name=name, team=caller_team(), key=key

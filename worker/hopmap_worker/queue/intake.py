@@ -99,7 +99,7 @@ class Intake:
 
     def admit_file(self, file: IO[bytes], name: str, options: Options) -> str:
         """Queue a small file that the server itself holds, such as an example."""
-        with self.store.new_inputs() as inputs:
+        with self.store.inputs.new() as inputs:
             with inputs.open(FILE) as copy:
                 copy.write(file.read())
             return self.admit(inputs, options, Submission(keep_input=True), file_name=name)

@@ -136,7 +136,8 @@ class Attempt:
         except OSError as error:
             if not is_storage_full(error):
                 raise
-            self.store.drop_result(self.job_id, self.lease.attempt)
+            if self.store.is_open(self.job_id):
+                self.store.results.drop(self.job_id, self.lease.attempt)
             self.store.fail(self.job_id, STORAGE_FULL)
 
 

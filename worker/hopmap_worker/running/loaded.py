@@ -23,7 +23,7 @@ class LoadedParents:
         outcome = parents.succeeded(self._store, job_id, request.kind, request.team)
         if (result := self._results.pop(job_id, None)) is None:
             try:
-                result = restore(self._store.result(job_id, outcome))
+                result = restore(self._store.results.open(job_id, outcome))
             except FileNotFoundError:
                 raise parents.gone(job_id, field) from None
         if request.kind == Kind.PLACEMENT:

@@ -42,7 +42,7 @@ class Work:
 
     def do(self, order: Order) -> Outcome | Outgrown:
         try:
-            with self._store.new_inputs() as inputs:
+            with self._store.inputs.new() as inputs:
                 try:
                     return self._analyze(order, inputs)
                 except HopmapError as error:
@@ -81,7 +81,7 @@ class Work:
                 "as lists of its ids"
             ) from None
         self._report("saving", 1)
-        with self._store.new_result(order.job_id, order.attempt) as file:
+        with self._store.results.new(order.job_id, order.attempt) as file:
             save(result, file, keep_points=request.keep_input)
         self._report(stages[0], 1)
         return Outcome(
@@ -93,20 +93,20 @@ class Work:
 
     def _gather(self, job_id: str, request: Request, inputs: Inputs) -> None:
         store = self._store
-        if store.has_kept_input(job_id, request) or not (request.source or request.input_from):
-            store.fetch_inputs(job_id, inputs)
+        if store.inputs.are_kept(job_id, request) or not (request.source or request.input_from):
+            store.inputs.fetch(job_id, inputs)
             return
         if request.source:
             # What an earlier attempt left of its copy is passed over.
-            store.fetch_inputs(job_id, inputs, only=(*COMPANIONS, VALUES))
+            store.inputs.fetch(job_id, inputs, only=(*COMPANIONS, VALUES))
             fetch_source(self._settings, request.source, inputs)
         elif request.input_from:
             with suppress(FileNotFoundError):
-                store.fetch_inputs(request.input_from, inputs)
+                store.inputs.fetch(request.input_from, inputs)
             # Checked afterwards, since a job that is being deleted may have lost some of its files.
             parents.with_input(store, request.input_from, request.team)
         if request.keep_input:
-            store.keep_inputs(job_id, inputs)
+            store.inputs.keep(job_id, inputs)
 
     def _approve(self, order: Order, plan: Plan) -> None:
         size, limit = Size.of(plan), self._settings.max_job_memory_bytes

@@ -1,16 +1,23 @@
-"""The files that a job reads, on their way into the store or out of it."""
+"""The files that a job reads: in the store, and on their way into it or out of it."""
 
 import hashlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from pydantic_core import from_json
+
+from hopmap_worker.store.objects import Objects
+from hopmap_worker.store.records import Request
 
 FILE, VALUES = "file", "values.json"
 UPLOADS, FOLDER = "files", "parts"
 """Hold several uploads, each as NUMBER-NAME, and the files of a folder."""
 COMPANIONS = ("ids", "labels")
 NAMES = (FILE, UPLOADS, FOLDER, *COMPANIONS, VALUES)
+KEPT = "kept"
+"""Marks that a job's copy of a source, or of another job's input, is complete."""
 
 
 def is_input(name: str) -> bool:
@@ -77,3 +84,44 @@ class Inputs:
 
     def without_paths(self, message: str) -> str:
         return message.replace(f"{self._folder}/", "")
+
+
+class StoredInputs:
+    def __init__(self, objects: Objects) -> None:
+        self._objects = objects
+
+    @contextmanager
+    def new(self) -> Iterator[Inputs]:
+        """Somewhere to gather a job's inputs. Nothing of them stays unless they are `put`."""
+        with self._objects.scratch.folder() as folder:
+            yield Inputs(folder)
+
+    def put(self, job_id: str, inputs: Inputs) -> None:
+        for name, file in inputs.files.items():
+            self._objects.replace(f"jobs/{job_id}/{name}", file)
+
+    def fetch(self, job_id: str, inputs: Inputs, only: Collection[str] = ()) -> None:
+        def fetch(name: str) -> None:
+            self._objects.fetch(f"jobs/{job_id}/{name}", inputs.place(name))
+
+        names = [name for name in self._names(job_id) if name in only or not only]
+        list(self._objects.each(fetch, names))
+
+    def keep(self, job_id: str, inputs: Inputs) -> None:
+        """Give a job its own copy of what it read elsewhere."""
+        self.drop(job_id, but=inputs.files)
+        self.put(job_id, inputs)
+        self._objects.replace(f"jobs/{job_id}/{KEPT}", b"")
+
+    def are_kept(self, job_id: str, request: Request) -> bool:
+        if request.keep_input and (request.source or request.input_from):
+            return self._objects.modified(f"jobs/{job_id}/{KEPT}") is not None
+        return request.keep_input
+
+    def drop(self, job_id: str, but: Collection[str] = ()) -> None:
+        for name in self._names(job_id):
+            if name not in but:
+                self._objects.delete(f"jobs/{job_id}/{name}")
+
+    def _names(self, job_id: str) -> list[str]:
+        return list(filter(is_input, self._objects.keys(f"jobs/{job_id}")))

@@ -8,17 +8,14 @@ those that died. docs/formats.md gives the layout.
 
 import logging
 import time
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count
-from typing import IO
 
-import pyarrow as pa
 from pydantic import ValidationError
 
 from hopmap.errors import HopmapError
-from hopmap.output.saved import MANIFEST, SavedResult, manifest, write_members
 from hopmap_worker.problems import (
     STORAGE_FULL,
     Problem,
@@ -28,9 +25,9 @@ from hopmap_worker.problems import (
 )
 from hopmap_worker.settings import Settings
 from hopmap_worker.store.bucket import Bucket
-from hopmap_worker.store.folder import Folder, pieces_of
+from hopmap_worker.store.folder import Folder
 from hopmap_worker.store.index import BY_STATUS, OPEN, Index, entry, lists_of
-from hopmap_worker.store.inputs import Inputs, is_input
+from hopmap_worker.store.inputs import Inputs, StoredInputs
 from hopmap_worker.store.keys import Keys
 from hopmap_worker.store.ledger import Ledger
 from hopmap_worker.store.location import Address
@@ -49,6 +46,7 @@ from hopmap_worker.store.records import (
     load,
     now,
 )
+from hopmap_worker.store.results import Results
 
 log = logging.getLogger(__name__)
 
@@ -59,9 +57,6 @@ TRIES = 3
 ADMISSION_SECONDS = 120
 SLOWEST_BYTES_PER_SECOND = 2**20
 """With `ADMISSION_SECONDS`, how long an admission may take before it counts as abandoned."""
-
-KEPT = "kept"
-"""Marks that a job's copy of a source, or of another job's input, is complete."""
 
 
 def open_store(settings: Settings, patience: float = 0) -> "Store":
@@ -74,6 +69,7 @@ def open_store(settings: Settings, patience: float = 0) -> "Store":
 class Store:
     def __init__(self, objects: Objects) -> None:
         self.objects = objects
+        self.inputs, self.results = StoredInputs(objects), Results(objects)
         self.index, self.keys = Index(objects), Keys(objects)
         self.ledger, self.presence = Ledger(objects), Presence(objects)
 
@@ -156,41 +152,7 @@ class Store:
             leases.append(lease)
         return leases
 
-    def result(self, job_id: str, outcome: Outcome) -> SavedResult:
-        """The result of a job that has succeeded. Raises `FileNotFoundError` if it was deleted."""
-        assert outcome.attempt and outcome.options and outcome.summary
-        if outcome.format > 1:
-            file = self.objects.ranges(_result_key(job_id, outcome.attempt))
-            return SavedResult.from_ranges(file)
-        # Format 1 kept the members side by side, and their manifest in the outcome.
-        prefix = f"jobs/{job_id}/result-{outcome.attempt}"
-        members = {MANIFEST: pa.py_buffer(manifest(outcome.options, outcome.summary))}
-        for name in sorted({"vertices.arrow", "graph.arrow", *self.objects.names(prefix)}):
-            file = self.objects.ranges(f"{prefix}/{name}")
-            members[name] = file.slice(0, file.size)
-        return SavedResult(members)
-
-    def result_file(self, job_id: str, outcome: Outcome) -> tuple[int, Iterator[bytes]]:
-        """The size and the pieces of a job's saved result."""
-        assert outcome.attempt
-        if outcome.format > 1:
-            return self.objects.stream(_result_key(job_id, outcome.attempt))
-        with self.objects.scratch.folder() as folder:
-            with (folder / "result").open("wb") as file:
-                write_members(self.result(job_id, outcome).members, file)
-            return (folder / "result").stat().st_size, pieces_of((folder / "result").open("rb"))
-
-    def has_kept_input(self, job_id: str, request: Request) -> bool:
-        is_copied = request.source or request.input_from
-        return request.keep_input and (not is_copied or self._has(f"jobs/{job_id}/{KEPT}"))
-
     # Admitting
-
-    @contextmanager
-    def new_inputs(self) -> Iterator[Inputs]:
-        """Somewhere to gather a job's inputs. Nothing of them stays unless they are admitted."""
-        with self.objects.scratch.folder() as folder:
-            yield Inputs(folder)
 
     def announce(self, job_id: str, request: Request) -> Admission:
         """Take a place in the queue. Until it expires, this keeps the inputs from being swept."""
@@ -209,7 +171,7 @@ class Store:
         completes what a crash left half done.
         """
         try:
-            self._put_inputs(job_id, inputs)
+            self.inputs.put(job_id, inputs)
             if now() > admission.expires_at - timedelta(seconds=ADMISSION_SECONDS / 2):
                 raise Refusal(
                     "storage_unavailable", "storing the input took too long; send it again"
@@ -269,34 +231,6 @@ class Store:
         """The job is open, and no later attempt has taken it over."""
         return self.is_open(job_id) and not self._has(_lease_key(job_id, attempt + 1))
 
-    def fetch_inputs(self, job_id: str, inputs: Inputs, only: Collection[str] = ()) -> None:
-        def fetch(name: str) -> None:
-            self.objects.fetch(f"jobs/{job_id}/{name}", inputs.place(name))
-
-        names = [name for name in self._input_names(job_id) if name in only or not only]
-        list(self.objects.each(fetch, names))
-
-    def keep_inputs(self, job_id: str, inputs: Inputs) -> None:
-        """Give a job its own copy of what it read elsewhere."""
-        for name in set(self._input_names(job_id)) - inputs.files.keys():
-            self.objects.delete(f"jobs/{job_id}/{name}")
-        self._put_inputs(job_id, inputs)
-        self.objects.replace(f"jobs/{job_id}/{KEPT}", b"")
-
-    @contextmanager
-    def new_result(self, job_id: str, attempt: int) -> Iterator[IO[bytes]]:
-        """The file for an attempt's result. It stands only if the outcome names that attempt."""
-        with self.objects.scratch.folder() as folder:
-            with (folder / "result").open("wb") as file:
-                yield file
-            self.objects.replace(_result_key(job_id, attempt), folder / "result")
-
-    def drop_result(self, job_id: str, attempt: int) -> None:
-        """Remove what an attempt wrote, unless it is the job's result."""
-        outcome = self.outcome(job_id)
-        if outcome is None or outcome.attempt != attempt:
-            self.objects.delete(_result_key(job_id, attempt))
-
     # Ending
 
     def finish(self, job_id: str, outcome: Outcome) -> bool:
@@ -331,10 +265,7 @@ class Store:
             self._purge(job_id)
         elif outcome:
             self._drop_inputs(job_id)
-            standing = (f"result-{outcome.attempt}.", f"result-{outcome.attempt}/")
-            for name in self.objects.keys(f"jobs/{job_id}"):
-                if name.startswith("result-") and not name.startswith(standing):
-                    self.objects.delete(f"jobs/{job_id}/{name}")
+            self.results.drop_all_but(job_id, outcome.attempt)
             self.index.add(job_id, [outcome.status])
             self.index.remove(job_id, [OPEN])
 
@@ -375,17 +306,9 @@ class Store:
                 return lists_of(request)
         return []
 
-    def _input_names(self, job_id: str) -> list[str]:
-        return list(filter(is_input, self.objects.keys(f"jobs/{job_id}")))
-
-    def _put_inputs(self, job_id: str, inputs: Inputs) -> None:
-        for name, file in inputs.files.items():
-            self.objects.replace(f"jobs/{job_id}/{name}", file)
-
     def _drop_inputs(self, job_id: str) -> None:
-        if not ((request := self.request(job_id)) and self.has_kept_input(job_id, request)):
-            for name in self._input_names(job_id):
-                self.objects.delete(f"jobs/{job_id}/{name}")
+        if not ((request := self.request(job_id)) and self.inputs.are_kept(job_id, request)):
+            self.inputs.drop(job_id)
 
     def _has(self, key: str) -> bool:
         return self.objects.modified(key) is not None
@@ -393,7 +316,3 @@ class Store:
 
 def _lease_key(job_id: str, attempt: int) -> str:
     return f"jobs/{job_id}/lease-{attempt}.json"
-
-
-def _result_key(job_id: str, attempt: int) -> str:
-    return f"jobs/{job_id}/result-{attempt}.hopmap"

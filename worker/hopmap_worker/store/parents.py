@@ -15,7 +15,7 @@ FIELDS: dict[str, str] = {Kind.PLACEMENT: "onto", Kind.ALIGNMENT: "align_to"}
 def with_input(store: Store, job_id: str, team: str | None) -> Request:
     """The request of a job whose input is kept."""
     request = _visible(store, job_id, "input_from", team)
-    if store.has_kept_input(job_id, request):
+    if store.inputs.are_kept(job_id, request):
         return request
     if request.keep_input and store.is_open(job_id):
         raise Refusal("not_finished", f"job {job_id} has not read its input yet; wait for it")
