@@ -997,6 +997,15 @@ paths:
           type: string
           examples:
           - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      - name: categories
+        in: query
+        description: False leaves them null, which spares counting the values of every label.
+        required: false
+        schema:
+          title: Categories
+          type: boolean
+          description: False leaves them null, which spares counting the values of every label.
+          default: true
       responses:
         '404':
           description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
@@ -1057,6 +1066,15 @@ paths:
           type: string
           examples:
           - in_degree
+      - name: categories
+        in: query
+        description: False gives the numbers themselves, even of a column with categories.
+        required: false
+        schema:
+          title: Categories
+          type: boolean
+          description: False gives the numbers themselves, even of a column with categories.
+          default: true
       responses:
         '404':
           description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
@@ -1092,11 +1110,276 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
       deprecated: false
+  /v1/jobs/{id}/legend:
+    get:
+      tags:
+      - viewing
+      summary: Get the legend of a column's colours
+      operationId: get_legend
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          title: Id
+          pattern: ^[0-9a-f]{38}$
+          type: string
+          examples:
+          - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      - name: name
+        in: query
+        required: true
+        schema:
+          title: Name
+          type: string
+          examples:
+          - in_degree
+      responses:
+        '404':
+          description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`not_finished`: The job has not finished. `cancelled`: The job was cancelled.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_input`: The input or an option is not valid. `limit_exceeded`: The input
+            is past a limit. `not_converged`: A solver did not converge. `time_limit`: The job ran out
+            of time. `memory_limit`: The job ran out of memory.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Legend'
+        default:
+          description: Another error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      deprecated: false
+  /v1/jobs/{id}/colors.u8:
+    get:
+      tags:
+      - viewing
+      summary: Download a column as the codes of its legend
+      description: <br/>253 is a value that does not differ significantly from 0, 254 a category that
+        is not in the<br/>legend, and 255 null.
+      operationId: get_colors
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          title: Id
+          pattern: ^[0-9a-f]{38}$
+          type: string
+          examples:
+          - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      - name: name
+        in: query
+        required: true
+        schema:
+          title: Name
+          type: string
+          examples:
+          - in_degree
+      - name: scale_of
+        in: query
+        description: A job with the same column, whose legend to use.
+        required: false
+        schema:
+          title: Scale Of
+          description: A job with the same column, whose legend to use.
+          pattern: ^[0-9a-f]{38}$
+          type: string
+          examples:
+          - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      responses:
+        '404':
+          description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`not_finished`: The job has not finished. `cancelled`: The job was cancelled.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_input`: The input or an option is not valid. `limit_exceeded`: The input
+            is past a limit. `not_converged`: A solver did not converge. `time_limit`: The job ran out
+            of time. `memory_limit`: The job ran out of memory.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '200':
+          description: A byte for each vertex.
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: Another error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      deprecated: false
+  /v1/jobs/{id}/spread:
+    get:
+      tags:
+      - viewing
+      summary: Get the histogram of a column of numbers, and the vertices at its ends
+      operationId: get_spread
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          title: Id
+          pattern: ^[0-9a-f]{38}$
+          type: string
+          examples:
+          - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      - name: name
+        in: query
+        required: true
+        schema:
+          title: Name
+          type: string
+          examples:
+          - in_degree
+      - name: component
+        in: query
+        description: Count this component alone.
+        required: false
+        schema:
+          title: Component
+          description: Count this component alone.
+          exclusiveMaximum: 2147483648.0
+          minimum: 0.0
+          type: integer
+      responses:
+        '404':
+          description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`not_finished`: The job has not finished. `cancelled`: The job was cancelled.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_input`: The input or an option is not valid. `limit_exceeded`: The input
+            is past a limit. `not_converged`: A solver did not converge. `time_limit`: The job ran out
+            of time. `memory_limit`: The job ran out of memory.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Spread'
+        default:
+          description: Another error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      deprecated: false
+  /v1/jobs/{id}/recall:
+    get:
+      tags:
+      - viewing
+      summary: Measure the share of neighbours that a picture of two columns keeps
+      operationId: get_recall
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          title: Id
+          pattern: ^[0-9a-f]{38}$
+          type: string
+          examples:
+          - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      - name: across
+        in: query
+        required: true
+        schema:
+          title: Across
+          type: string
+          examples:
+          - embedding_1
+      - name: up
+        in: query
+        required: true
+        schema:
+          title: Up
+          type: string
+          examples:
+          - embedding_2
+      responses:
+        '404':
+          description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`not_finished`: The job has not finished. `cancelled`: The job was cancelled.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_input`: The input or an option is not valid. `limit_exceeded`: The input
+            is past a limit. `not_converged`: A solver did not converge. `time_limit`: The job ran out
+            of time. `memory_limit`: The job ran out of memory.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Recall'
+        default:
+          description: Another error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      deprecated: false
   /v1/jobs/{id}/rows/{row}:
     get:
       tags:
       - viewing
       summary: Get a vertex by its row, with whom it lists and who lists it
+      description: <br/>A copy of a point is listed by all who list the first row with that point.
       operationId: get_row
       parameters:
       - name: id
@@ -1143,7 +1426,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Vertex'
+                $ref: '#/components/schemas/Row'
         default:
           description: Another error
           content:
@@ -1190,6 +1473,14 @@ paths:
           type: string
           description: Text that the ids contain, in either case. Used if there are no `rows`.
           default: ''
+      - name: title
+        in: query
+        description: A column whose values to add.
+        required: false
+        schema:
+          title: Title
+          description: A column whose values to add.
+          type: string
       responses:
         '404':
           description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
@@ -1217,6 +1508,193 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/NamedRows'
+        default:
+          description: Another error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      deprecated: false
+  /v1/jobs/{id}/search:
+    get:
+      tags:
+      - viewing
+      summary: Search the ids and the labels
+      description: <br/>Gives the ten best values. Case and accents are ignored, and a number must match
+        whole.
+      operationId: search
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          title: Id
+          pattern: ^[0-9a-f]{38}$
+          type: string
+          examples:
+          - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      - name: text
+        in: query
+        required: true
+        schema:
+          title: Text
+          maxLength: 200
+          minLength: 1
+          type: string
+      responses:
+        '404':
+          description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`not_finished`: The job has not finished. `cancelled`: The job was cancelled.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_input`: The input or an option is not valid. `limit_exceeded`: The input
+            is past a limit. `not_converged`: A solver did not converge. `time_limit`: The job ran out
+            of time. `memory_limit`: The job ran out of memory.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Matches'
+        default:
+          description: Another error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      deprecated: false
+  /v1/jobs/{id}/rows.u32:
+    get:
+      tags:
+      - viewing
+      summary: List the rows that have one value in a column
+      operationId: find_rows
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          title: Id
+          pattern: ^[0-9a-f]{38}$
+          type: string
+          examples:
+          - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      - name: name
+        in: query
+        required: true
+        schema:
+          title: Name
+          type: string
+          examples:
+          - in_degree
+      - name: value
+        in: query
+        required: true
+        schema:
+          title: Value
+          type: string
+          examples:
+          - '15'
+      responses:
+        '404':
+          description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`not_finished`: The job has not finished. `cancelled`: The job was cancelled.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_input`: The input or an option is not valid. `limit_exceeded`: The input
+            is past a limit. `not_converged`: A solver did not converge. `time_limit`: The job ran out
+            of time. `memory_limit`: The job ran out of memory.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '200':
+          description: Little-endian uint32.
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: Another error
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      deprecated: false
+  /v1/jobs/{id}/counterparts.i32:
+    get:
+      tags:
+      - viewing
+      summary: Give each vertex's row in another job, by its id, or −1
+      operationId: match_rows
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          title: Id
+          pattern: ^[0-9a-f]{38}$
+          type: string
+          examples:
+          - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      - name: job
+        in: query
+        required: true
+        schema:
+          title: Job
+          pattern: ^[0-9a-f]{38}$
+          type: string
+          examples:
+          - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      responses:
+        '404':
+          description: '`not_found`: Not found. `not_computed`: The job did not compute this.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`not_finished`: The job has not finished. `cancelled`: The job was cancelled.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_input`: The input or an option is not valid. `limit_exceeded`: The input
+            is past a limit. `not_converged`: A solver did not converge. `time_limit`: The job ran out
+            of time. `memory_limit`: The job ran out of memory.'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '200':
+          description: Little-endian int32.
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
         default:
           description: Another error
           content:
@@ -1647,6 +2125,10 @@ components:
       - title
       - role
       - source
+      - description
+      - dtype
+      - error
+      - names_rows
       - categories
       type: object
       properties:
@@ -1662,6 +2144,23 @@ components:
           title: Source
           type: string
           description: The result that it belongs to, such as `embedding` for `embedding_1`.
+        description:
+          title: Description
+          type: string
+        dtype:
+          title: Dtype
+          type: string
+          description: As Arrow names it.
+        error:
+          title: Error
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The column that holds its standard error.
+        names_rows:
+          title: Names Rows
+          type: boolean
+          description: It is text that differs from row to row, as titles do.
         categories:
           title: Categories
           anyOf:
@@ -1862,6 +2361,31 @@ components:
           title: Recall
           type: number
           description: The share of each vertex's neighbours that are also its nearest on the map.
+    End:
+      title: End
+      required:
+      - value
+      - is_passed
+      type: object
+      properties:
+        value:
+          title: Value
+          type: number
+        text:
+          title: Text
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The value exactly, if it is the user's own.
+        meaning:
+          title: Meaning
+          anyOf:
+          - type: string
+          - type: 'null'
+        is_passed:
+          title: Is Passed
+          type: boolean
+          description: Some values lie beyond it, and get its colour.
     ExampleEntry:
       title: ExampleEntry
       required:
@@ -1905,6 +2429,29 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/ExampleEntry'
+    Extreme:
+      title: Extreme
+      required:
+      - row
+      - id
+      - value
+      type: object
+      properties:
+        row:
+          title: Row
+          type: integer
+        id:
+          title: Id
+          type: string
+        title:
+          title: Title
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Its value in the column that was asked for as `title`.
+        value:
+          title: Value
+          type: number
     GraphSummary:
       title: GraphSummary
       required:
@@ -2567,6 +3114,33 @@ components:
           title: Share
           type: number
           description: Of the cluster's rows, from 0 to 1.
+    Legend:
+      title: Legend
+      required:
+      - scale
+      type: object
+      properties:
+        scale:
+          title: Scale
+          enum:
+          - categories
+          - sequential
+          - diverging
+          type: string
+        categories:
+          title: Categories
+          type: array
+          items:
+            type: string
+          description: What each code from 0 stands for.
+          default: []
+        ends:
+          title: Ends
+          type: array
+          items:
+            $ref: '#/components/schemas/End'
+          description: What the codes 0 and 252 stand for. Those between are evenly spaced.
+          default: []
     LocalDimensionSummary:
       title: LocalDimensionSummary
       type: object
@@ -2598,6 +3172,40 @@ components:
           - type: string
           - type: 'null'
           description: Why there is no estimate.
+    Match:
+      title: Match
+      required:
+      - column
+      - value
+      - row
+      - count
+      type: object
+      properties:
+        column:
+          title: Column
+          type: string
+        value:
+          title: Value
+          type: string
+        row:
+          title: Row
+          type: integer
+          description: The first that has the value.
+        count:
+          title: Count
+          type: integer
+          description: How many rows have it.
+    Matches:
+      title: Matches
+      required:
+      - matches
+      type: object
+      properties:
+        matches:
+          title: Matches
+          type: array
+          items:
+            $ref: '#/components/schemas/Match'
     NamedRow:
       title: NamedRow
       required:
@@ -2611,6 +3219,12 @@ components:
         id:
           title: Id
           type: string
+        title:
+          title: Title
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Its value in the column that was asked for as `title`.
     NamedRows:
       title: NamedRows
       required:
@@ -2993,6 +3607,18 @@ components:
           const: ok
         checks:
           $ref: '#/components/schemas/Checks'
+    Recall:
+      title: Recall
+      required:
+      - recall
+      type: object
+      properties:
+        recall:
+          title: Recall
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Measured on up to 2,000 vertices. Null for a result with more than a million.
     Role:
       title: Role
       enum:
@@ -3004,6 +3630,50 @@ components:
       - label
       type: string
       description: What a column of the vertex table is for.
+    Row:
+      title: Row
+      required:
+      - row
+      - vertex
+      - lists
+      - listed_by
+      - labels
+      - copy_of
+      type: object
+      properties:
+        row:
+          title: Row
+          type: integer
+          description: Its position in the vertex table, from 0.
+        vertex:
+          title: Vertex
+          type: object
+          additionalProperties: true
+          description: Its value in each column.
+        lists:
+          title: Lists
+          type: array
+          items:
+            $ref: '#/components/schemas/Neighbor'
+          description: Nearest first, where distances or ranks are known.
+        listed_by:
+          title: Listed By
+          type: array
+          items:
+            $ref: '#/components/schemas/Neighbor'
+        labels:
+          title: Labels
+          type: object
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: 'null'
+          description: Its labels as exact text, since many JSON parsers round large numbers.
+        copy_of:
+          anyOf:
+          - $ref: '#/components/schemas/NamedRow'
+          - type: 'null'
+          description: The first row with the same point, which lists name in place of this one.
     SearchSummary:
       title: SearchSummary
       required:
@@ -3045,6 +3715,41 @@ components:
       - indices
       title: SparseRows
       type: object
+    Spread:
+      title: Spread
+      required:
+      - counts
+      type: object
+      properties:
+        counts:
+          title: Counts
+          type: array
+          items:
+            type: integer
+          description: Of the values in 40 equal bins from `low` to `high`.
+        low:
+          title: Low
+          anyOf:
+          - type: number
+          - type: 'null'
+        high:
+          title: High
+          anyOf:
+          - type: number
+          - type: 'null'
+        lowest:
+          title: Lowest
+          type: array
+          items:
+            $ref: '#/components/schemas/Extreme'
+          default: []
+        highest:
+          title: Highest
+          type: array
+          items:
+            $ref: '#/components/schemas/Extreme'
+          description: Up to 24 at either end, the most extreme first.
+          default: []
     Status:
       title: Status
       enum:

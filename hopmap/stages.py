@@ -174,7 +174,13 @@ _TABLE = (
         activity="Scoring the outliers",
         summary=OutliersSummary,
         columns=(
-            Column("outlier_score", "outlier score", Role.MEASURE, "Higher is stranger."),
+            Column(
+                "outlier_score",
+                "outlier score",
+                Role.MEASURE,
+                "Higher is stranger.",
+                ends=("usual", "strange"),
+            ),
             Column(
                 "duplicate_group",
                 "duplicate group",
@@ -192,7 +198,15 @@ _TABLE = (
         share=0.3,
         activity="Estimating the local dimension",
         summary=LocalDimensionSummary,
-        columns=(Column("local_dimension", "local dimension", Role.MEASURE, "Around the vertex."),),
+        columns=(
+            Column(
+                "local_dimension",
+                "local dimension",
+                Role.MEASURE,
+                "Around the vertex.",
+                least_span=1,
+            ),
+        ),
         by_default=False,
     ),
     Stage(
@@ -208,6 +222,8 @@ _TABLE = (
                 "log ratio",
                 Role.MEASURE,
                 "Natural log of the second group's density over the first's, each with total 1.",
+                error="log_ratio_error",
+                diverging=True,
             ),
             Column("log_ratio_error", "log ratio error", Role.DETAIL, "One standard error."),
         ),

@@ -1,4 +1,6 @@
-"""A real browser in front of a real server, and one small job with every feature."""
+"""A real browser in front of a real server, and two small jobs that have every feature."""
+
+import re
 
 import numpy as np
 import pytest
@@ -6,8 +8,9 @@ from playwright.sync_api import expect
 
 from benchmarks.viewer import CHROMIUM, headless_chromium
 from tests.samples import gaussian
+from tests.viewer import shop as shop_data
 
-LAPTOP = {"width": 1366, "height": 768}
+LAPTOP = {"width": 1366, "height": 657}
 PATIENCE_MS = 30_000
 
 
@@ -22,15 +25,16 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Pages that fail their test if they log an error or call another host.
+    """Pages that fail their test if they log an error or call outside the service.
 
-    Chromium logs each reply of 400 or more, so a test names the `statuses` that it expects.
+    Chromium logs each reply of 400 or more and each failure, such as `ERR_FAILED`, so a test names
+    the `statuses` that it expects.
     """
     faults, pages = [], []
 
     def open_page(server, statuses=(), **settings):
         def check_message(message):
-            expected = any(f"status of {status}" in message.text for status in statuses)
+            expected = any(re.search(rf"(status of |net::){s}", message.text) for s in statuses)
             if message.type == "error" and not expected:
                 faults.append(message.text)
 
@@ -90,3 +94,25 @@ def job(server, points):
 def table(server, job):
     """The job's vertex table, by way of the JSON result."""
     return server.http.get(job["links"]["result"]).json()["vertices"]
+
+
+@pytest.fixture(scope="session")
+def shop(server):
+    job = server.run(
+        points=shop_data.POINTS,
+        ids=shop_data.IDS,
+        labels=shop_data.LABELS,
+        k=shop_data.K,
+        n_components=3,
+        compute=["all"],
+        compare="month",
+        keep_input=True,
+        embedding_method="mds",
+    )
+    assert job["error"] is None
+    return job
+
+
+@pytest.fixture(scope="session")
+def shop_table(server, shop):
+    return server.http.get(shop["links"]["result"]).json()["vertices"]

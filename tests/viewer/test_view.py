@@ -1,4 +1,3 @@
-import csv
 import re
 
 import numpy as np
@@ -9,7 +8,7 @@ from scipy.sparse.csgraph import laplacian
 from scipy.spatial.distance import cdist
 
 from tests.samples import knn, knn_matrix, undirected
-from tests.viewer.screen import DOTS, MARKS, Screen
+from tests.viewer.screen import DOTS, MARKS, Screen, downloaded, selected_ids
 
 PLAIN = "thumbnails=false"
 K = 8
@@ -34,12 +33,6 @@ def assert_spotlight(screen, rows):
     places = screen.places()
     covered = set(np.flatnonzero(cdist(places, places[rows]).min(axis=1) < 10).tolist())
     screen.until(lambda: set(rows) <= screen.lit() <= covered)
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        page.get_by_text(name, exact=True).click()
-    return download.value.path()
 
 
 def test_hover_lights_the_neighbours_and_a_click_locks_them(view, page, points):
@@ -117,9 +110,11 @@ def test_layouts_and_steps_of_the_sweep_move_into_each_other(new_page, server, j
     page.get_by_label("From k").select_option("40")
     expect(page.get_by_label("Animate")).to_be_disabled()
     page.get_by_label("To k").select_option("6")
-    page.get_by_label("Animate").click()
-    expect(page.get_by_label("40", exact=True)).to_be_checked()
-    screen.until(lambda: screen.shows("eigenmap_k6"))
+    with page.expect_request("**/*eigenmap_k40_1*"):
+        page.get_by_label("Animate").click()
+    for k in (40, K, 6):
+        expect(page.get_by_role("radio", name=str(k), exact=True)).to_be_checked()
+        screen.until(lambda k=k: screen.shows("eigenmap" if k == K else f"eigenmap_k{k}"))
     assert not screen.shows("eigenmap_k40")
 
 
@@ -127,30 +122,15 @@ def test_one_dimension_keeps_the_order_of_the_first_column(view, page, table):
     screen = view(f"{PLAIN}&layout=eigenmap&axes=1")
     expect(page.get_by_text("only left and right")).to_be_visible()
     width, height = screen.box[1]
-    lasso(screen, [(2, 2), (width / 2, 2), (width / 2, height - 2), (2, height - 2)])
+    screen.lasso([(2, 2), (width / 2, 2), (width / 2, height - 2), (2, height - 2)])
     first = np.array(table["eigenmap_1"])
     assert selected_ids(page) == names(np.flatnonzero(first < (first.min() + first.max()) / 2))
-
-
-def lasso(screen, corners):
-    page = screen.page
-    page.get_by_label("Lasso").click()
-    page.mouse.move(*screen.on_page(corners[0]))
-    page.mouse.down()
-    for corner in corners[1:]:
-        page.mouse.move(*screen.on_page(corner))
-    page.mouse.up()
-
-
-def selected_ids(page):
-    with downloaded(page, "Download CSV").open(newline="") as file:
-        return [line["id"] for line in csv.DictReader(file)]
 
 
 def test_the_lasso_takes_what_is_inside_it(view, page):
     screen = view()
     width, height = screen.box[1]
-    lasso(screen, [(1, 1), (width - 1, 1), (1, height - 1)])
+    screen.lasso([(1, 1), (width - 1, 1), (1, height - 1)])
     beyond_diagonal = ((screen.places() - 1) / (screen.box[1] - 2)).sum(axis=1) - 1
     chosen = set(selected_ids(page))
     # A vertex within a pixel or two of the line may fall on either side.
@@ -193,7 +173,7 @@ def test_the_summary_names_the_extremes_and_the_downloads_work(view, page, job, 
     density = dict(zip(table["id"], np.float32(table["log_density"]), strict=True))
     for end, is_top in (("densest", True), ("sparsest", False)):
         shown = [density[name] for name in page.locator(f"#{end} span").all_inner_texts()]
-        assert shown == sorted(density.values(), reverse=is_top)[:4]
+        assert shown == sorted(density.values(), reverse=is_top)[:5]
     dimension = "{estimate:.1f}most likely {low:.1f} to {high:.1f}"
     expect(page.locator("#figures dd")).to_have_text(
         [dimension.format(**job["summary"]["dimension"]), "100%by multidimensional scaling"]
@@ -207,6 +187,9 @@ def test_the_summary_names_the_extremes_and_the_downloads_work(view, page, job, 
     picture = Image.open(downloaded(page, "view.png"))
     place = screen.places()[:1]
     assert picture.getpixel(place[0].astype(int).tolist()) == tuple(screen.pixels(DOTS, place)[0])
+    # Below the map is the legend, whose ramp runs from this blue to this yellow.
+    legend = np.array(picture)[int(screen.box[1][1]) + 1 :, :, :3].reshape(-1, 3)
+    assert (cdist([[0x46, 0x36, 0xC9], [0xF0, 0xF9, 0x21]], legend).min(axis=1) < 10).all()
 
 
 def test_the_keyboard_is_enough_and_the_address_keeps_the_view(view, page, new_page, server):
@@ -215,7 +198,7 @@ def test_the_keyboard_is_enough_and_the_address_keeps_the_view(view, page, new_p
     page.get_by_label("Mirror").press("Enter")
     page.get_by_label("Colour by").press("ArrowUp")
     expect(page).to_have_url(re.compile("mirrored=true&color=in_degree"))
-    page.get_by_label("Find an id").press_sequentially("V14")
+    page.get_by_label("Find an id or a label").press_sequentially("V14")
     expect(page.get_by_role("option", name="v14", exact=True)).to_be_visible()
     for key in ("ArrowDown", "Enter"):
         page.keyboard.press(key)
@@ -237,6 +220,53 @@ def test_an_address_that_does_not_fit_the_job_shows_the_default_view(view, page)
     expect(page).to_have_url(re.compile(f"#{PLAIN}$"))
 
 
+def test_mirroring_and_another_k_keep_the_zoom_and_the_vertices_in_view(view, page):
+    screen = view(f"{PLAIN}&layout=eigenmap")
+    page.get_by_label("Find an id or a label").fill("v140")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("locked=140&camera="))
+    zoom = page.url.rpartition(",")[2]
+    assert float(zoom) > 1
+    for control in ("Mirror left and right", "40", "Flip top and bottom"):
+        page.get_by_label("Unlock").click()
+        before = page.url.partition("camera=")[2]
+        page.get_by_label(control, exact=True).click()
+        expect(page).to_have_url(re.compile(f"camera=(?!{before}).*,{zoom}$"))
+        screen.rest()
+        assert screen.middle_id() == "v140"
+
+
+def test_escape_closes_the_menu_first_and_only_then_lets_go(view, page):
+    view(f"{PLAIN}&locked=4")
+    page.locator("#map").press("s")
+    page.get_by_role("button", name="Download", exact=True).click()
+    page.keyboard.press("Escape")
+    expect(page.locator("#downloads")).to_be_hidden()
+    expect(page.locator("#selected")).to_have_text("150 vertices")
+    expect(page.locator("#vertex")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator("#selection")).to_be_hidden()
+    expect(page.locator("#vertex")).to_be_hidden()
+
+
+def test_a_failed_request_leaves_controls_and_address_as_the_map_is(new_page, server, job, table):
+    page = new_page(server, statuses=["ERR_FAILED"])
+    screen = Screen(page, job, table, PLAIN)
+    expect(page.locator("#density")).to_be_visible()
+    page.route("**/v1/**", lambda route: route.abort())
+    page.get_by_label("Eigenmap").click()
+    page.get_by_label("Colour by").select_option("side")
+    page.locator("#map").press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    expect(page.get_by_label("Embedding")).to_be_checked()
+    expect(page.get_by_label("Colour by")).to_have_value("log_density")
+    expect(page).to_have_url(re.compile(f"#{PLAIN}$"))
+
+    page.unroute("**/v1/**")
+    page.get_by_label("Eigenmap").click()
+    screen.until(lambda: screen.shows("eigenmap"))
+
+
 def test_a_phone_fits_the_page_and_locks_by_touch(new_page, server, job, table):
     page = new_page(server, viewport={"width": 360, "height": 740}, has_touch=True)
     screen = Screen(page, job, table, f"{PLAIN}&layout=eigenmap")
@@ -244,6 +274,7 @@ def test_a_phone_fits_the_page_and_locks_by_touch(new_page, server, job, table):
     page.touchscreen.tap(*screen.on_page(screen.places("eigenmap")[row]))
     expect(page.locator("#vertex-id")).to_have_text(f"v{row}")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    expect(page.locator(".matrices th").first).to_have_css("font-size", "13px")
 
 
 def test_ids_and_labels_stay_text(page, server):
@@ -255,8 +286,8 @@ def test_ids_and_labels_stay_text(page, server):
     Screen(page, job, None)
     page.get_by_label("Colour by").select_option(markup)
     expect(page.locator("#legend button")).to_have_text(sorted(ids))
-    page.get_by_label("Find an id").fill("<img")
-    page.locator("#matches").get_by_text(markup).click()
+    page.get_by_label("Find an id or a label").fill("<img")
+    page.locator("#matches").get_by_text(markup).first.click()
     expect(page.locator("#vertex-id")).to_have_text(markup)
     page.locator("#listed-by").get_by_text("..").click()
     expect(page.locator("#vertex-id")).to_have_text("..")

@@ -2,9 +2,10 @@
 
 from flask_openapi import APIBlueprint
 
-from hopmap_service.viewer import catalogue, data, pages
+from hopmap_service.viewer import catalogue, drawing, pages, rows
 
 blueprint = APIBlueprint("viewer", __name__)
 blueprint.register_blueprint(pages.blueprint)
-blueprint.register_api(data.blueprint)
+blueprint.register_api(drawing.blueprint)
+blueprint.register_api(rows.blueprint)
 blueprint.register_api(catalogue.blueprint)

@@ -4,6 +4,7 @@ from flask import Blueprint, Response, render_template
 
 from hopmap.stages import STAGES
 from hopmap_service.http.parts import parts
+from hopmap_service.viewer import form
 
 # Only our own files run or load, and no string can become markup, whatever an id holds.
 CONTENT_SECURITY_POLICY = (
@@ -18,6 +19,7 @@ blueprint = Blueprint(
     static_folder="static",
     static_url_path="/static",
 )
+blueprint.add_app_template_global(form.fields, "form_fields")
 
 
 @blueprint.app_template_global()
@@ -35,7 +37,8 @@ def activities() -> dict[str, str]:
 
 @blueprint.get("/")
 def home() -> str:
-    return render_template("home.html", needs_token=parts().settings.needs_token)
+    needs_token = parts().settings.needs_token
+    return render_template("home.html", prominent=form.PROMINENT, needs_token=needs_token)
 
 
 @blueprint.get("/view/<id>")

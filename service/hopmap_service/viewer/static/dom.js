@@ -19,11 +19,8 @@ export function fill(node, ...children) {
   return node;
 }
 
-/** Show an error's message in `node`, or hide `node` if there is no error. */
-export function report(node, error) {
-  node.textContent = error?.message ?? "";
-  node.hidden = !error;
-}
+export const link = (text, onclick) =>
+  element("button", { type: "button", class: "link", onclick }, text);
 
 export function save(blob, name) {
   const href = URL.createObjectURL(blob);

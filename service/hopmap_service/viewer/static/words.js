@@ -31,3 +31,7 @@ export const headline = ({ input }) => `${vertices(input.vertices)} from ${KINDS
 
 export const moment = (timestamp) =>
   new Date(timestamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);

@@ -1,5 +1,7 @@
 // The curl call that submits the same job as the form.
 
+import { address } from "../api.js";
+
 const forShell = (word) =>
   /^[\w@=:,./+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
@@ -16,9 +18,8 @@ function formPart([name, value]) {
 export function curlCall(fields, exampleUrl) {
   const token = "needsToken" in document.getElementById("curl").dataset;
   const curl = token ? 'curl -H "Authorization: Bearer $HOPMAP_API_TOKEN"' : "curl";
-  const address = (path) => forShell(location.origin + path);
-  const submit = [`${curl} ${address("/v1/jobs?wait=60")}`, ...fields.map(formPart)].join(
+  const submit = [`${curl} ${forShell(address("v1/jobs?wait=60"))}`, ...fields.map(formPart)].join(
     " \\\n  ",
   );
-  return exampleUrl ? `${curl} -OJ ${address(exampleUrl)}\n${submit}` : submit;
+  return exampleUrl ? `${curl} -OJ ${forShell(location.origin + exampleUrl)}\n${submit}` : submit;
 }

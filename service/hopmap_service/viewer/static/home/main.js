@@ -1,58 +1,117 @@
 // The page /: choose an input, set its options, run the job and go to its map.
 
-import { getJson } from "../api.js";
-import { byId, report } from "../dom.js";
-import { follow } from "../progress.js";
+import { getJson, jobPath, viewPath } from "../api.js";
+import { byId } from "../dom.js";
+import { acceptFiles, guessParts, inputName, onPick } from "../files.js";
+import { report } from "../messages.js";
+import { runJob } from "../submit.js";
 import "../toast.js";
 import { curlCall } from "./curl.js";
-import { showRecentJobs } from "./recent.js";
-import { mountSources } from "./sources.js";
+import { mountExamples } from "./examples.js";
+import { mountJobs } from "./jobs.js";
+import { chosenOptions, goToField, offerJobs, setOptions, showFolded } from "./options.js";
+import { showParts } from "./parts.js";
 
-const form = byId("options");
-let source;
+const [form, drop, button] = ["options", "drop", "run"].map(byId);
+const invitation = byId("file-name").textContent;
 
-/** The form as [name, text or File] pairs, without what was left to its default. */
+/**
+ * What the form would run: `parts` ([part, File] pairs) and the `card` that they came from. An
+ * example adds its `url` and `options`, and an earlier job its `options` and itself as `job`.
+ */
+let source = { parts: [] };
+
 function fields() {
-  const given = [...new FormData(form)].filter(([, value]) => value.name ?? value);
-  return [["file", source.file], ...given];
+  const { parts, job } = source;
+  return job
+    ? [["input_from", job.id], ...chosenOptions(job.options)]
+    : [...parts, ...chosenOptions()];
 }
 
-function showCurl() {
-  byId("curl").textContent = curlCall(fields(), source.url);
-}
-
-function choose(chosen) {
-  // Options set for one file of the user's often suit the next; those of an example do not.
-  if (chosen.options || source?.options) form.reset();
-  source = chosen;
-  for (const [name, value] of Object.entries(chosen.options ?? {})) {
-    form.elements[name].value = String(value);
+function show() {
+  const { parts, card, job, url } = source;
+  const lacksInput = Boolean(job) && !job.keep_input;
+  for (const each of document.querySelectorAll(".sources .card")) {
+    each.classList.toggle("chosen", each === card);
   }
+  byId("file-name").textContent = card === drop ? inputName(parts) : invitation;
+  byId("origin").hidden = !job;
+  byId("origin").textContent = lacksInput
+    ? `The input of ${job.name ?? "that job"} was not kept. Drop it again; these are its options.`
+    : `This runs the input of ${job?.name ?? "that job"} again.`;
+  button.disabled = lacksInput || Boolean(source.isRunning);
+  byId("curl").textContent = curlCall(fields(), url);
+  showParts(parts, setParts);
+  showFolded();
+}
+
+function setParts(parts) {
+  source = { ...source, parts, isRunning: false };
+  show();
+}
+
+/** Nothing that was set for one input applies to the next, unless `keepsOptions`. */
+function choose(chosen, keepsOptions = false) {
+  if (!keepsOptions) setOptions(chosen.options ?? {});
+  source = chosen;
   form.hidden = false;
   report(byId("error"), null);
-  showCurl();
-  byId("run").focus();
+  show();
+  button.focus();
+  (button.disabled ? form : button).scrollIntoView({ block: "nearest" });
 }
 
+async function chooseFiles(files) {
+  const find = (among, { name }) => among.find((file) => file.name === name);
+  const old = source.parts.map(([, file]) => file);
+  // The same names again are mended files, unless their job has succeeded.
+  if (source.card === drop && !source.isDone && files.every((file) => find(old, file))) {
+    const parts = source.parts.map(([part, file]) => [part, find(files, file) ?? file]);
+    return choose({ parts, card: drop }, true);
+  }
+  const wasAskedFor = source.job && !source.job.keep_input;
+  choose({ parts: guessParts(files), card: drop }, wasAskedFor);
+}
+
+function runAgain(job) {
+  const { name, tags, align_to, onto } = job;
+  choose({ parts: [], job, options: { ...job.options, name, tags, align_to, onto } });
+}
+
+/** A job whose input is no longer the chosen one runs on, and ends in the list of jobs. */
 async function run(event) {
   event.preventDefault();
-  const body = new FormData();
-  fields().forEach(([name, value]) => body.append(name, value));
-  byId("run").disabled = true;
+  const mine = source;
+  const name = inputName(mine.parts) ?? mine.job.name ?? "JSON request";
+  mine.isRunning = true;
   report(byId("error"), null);
+  show();
   try {
-    const job = await follow(getJson("/v1/jobs", { method: "POST", body }), byId("progress"));
-    location.assign(`/view/${job.id}`);
+    const running = runJob(fields(), { container: byId("progress"), name, onAccepted: showJobs });
+    byId("progress").scrollIntoView({ block: "nearest" });
+    const job = await running;
+    mine.isDone = true;
+    if (source === mine) location.assign(viewPath(job.id));
   } catch (error) {
-    report(byId("error"), error);
-    showRecentJobs();
+    if (source !== mine) throw new Error(`'${name}': ${error.message}`);
+    report(byId("error"), error, goToField);
   } finally {
-    byId("run").disabled = false;
+    mine.isRunning = false;
+    show();
+    // The form has already said so if the service does not answer.
+    showJobs().catch(() => {});
   }
 }
 
-form.oninput = showCurl;
+const showJobs = mountJobs(runAgain, offerJobs);
+// Choosing what a file is for is no option, and redrawing would lose the choice half made.
+form.oninput = ({ target }) => target.name && show();
 form.onsubmit = run;
+acceptFiles(byId("file"), drop, chooseFiles);
+onPick(byId("companions"), async (files) => setParts(guessParts(files, source.parts)));
 // Also fires on the way back from a map, when the page is not loaded afresh.
-addEventListener("pageshow", showRecentJobs);
-mountSources(choose);
+addEventListener("pageshow", () => showJobs());
+mountExamples(choose);
+
+const again = new URLSearchParams(location.search).get("again");
+if (again) getJson(jobPath(encodeURIComponent(again))).then(runAgain);

@@ -1,6 +1,7 @@
 // Pan and zoom by mouse, wheel, touch, keyboard and buttons, kept in step with `state.camera`.
 
 import { byId } from "../dom.js";
+import { sampleRows } from "../view/coloring.js";
 import { state, update } from "../view/state.js";
 import { startsLasso } from "./lasso.js";
 import { MOVE_MS } from "./layout.js";
@@ -10,6 +11,8 @@ const KEY_STEP = 60;
 const PAN_KEYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 /** How much of the map a neighbourhood takes up once approached. */
 const CLOSE_UP = 0.4;
+/** And a group once framed, without the few strays at each side. */
+const FRAMED = { share: 0.6, strays: 0.02 };
 
 export function mountCamera(surface, scene, { onMove, onRest }) {
   const target = d3.select(surface);
@@ -27,7 +30,8 @@ export function mountCamera(surface, scene, { onMove, onRest }) {
       onMove();
     })
     .on("end", () => {
-      if (!following) update({ camera: toCamera(scene) });
+      if (following) return;
+      update({ camera: toCamera(scene) });
       onRest();
     });
   target.call(zoom).on("dblclick.zoom", null);
@@ -55,35 +59,73 @@ export function mountCamera(surface, scene, { onMove, onRest }) {
     zoom.transform(glide(MOVE_MS), toTransform(scene, camera));
   }
 
-  /** Jump to `state.camera`. */
-  function follow() {
+  function jumpTo(camera) {
     following = true;
-    zoom.transform(target, toTransform(scene, state.camera));
+    zoom.transform(target, toTransform(scene, camera));
     following = false;
   }
 
   return {
-    follow,
-    reset,
+    follow: () => jumpTo(state.camera),
 
     /** Centre on `row`, close enough to tell `others` apart. */
     approach(row, others) {
       const { x, y, span } = scene.layout;
+      if (Number.isNaN(x[row])) return;
       const reach = d3.quantile(others, 0.9, (other) =>
         Math.hypot(x[other] - x[row], y[other] - y[row]),
       );
       const room = (CLOSE_UP * Math.min(scene.width, scene.height)) / 2;
       const scale = reach ? Math.max(room / reach, 1) : scene.transform.k;
-      glideTo([x[row] / span, y[row] / span, scale]);
+      glideTo(tidy([x[row] / span, y[row] / span, scale]));
+    },
+
+    /** Fill most of the map with `rows`. */
+    frame(rows) {
+      const { x, y, span } = scene.layout;
+      const some = sampleRows(rows.length).map((at) => rows[at]);
+      const [[left, right], [top, bottom]] = [x, y].map((axis) =>
+        [FRAMED.strays, 1 - FRAMED.strays].map((p) => d3.quantile(some, p, (row) => axis[row])),
+      );
+      if (left === undefined) return;
+      const size = Math.max((right - left) / scene.width, (bottom - top) / scene.height);
+      const scale = size ? Math.max(FRAMED.share / size, 1) : scene.transform.k;
+      glideTo(tidy([(left + right) / 2 / span, (top + bottom) / 2 / span, scale]));
+    },
+
+    /**
+     * Prepare for a move to the layout `to`, and return a function that steers by its progress.
+     * With the `signs` of a reflection the view keeps its zoom and its vertices; without, it shows all.
+     */
+    carry(to, signs) {
+      const [from, start] = [scene.layout, toCamera(scene) ?? [0, 0, 1]];
+      const middle = [start[0] * from.span, start[1] * from.span];
+      let end = null;
+      if (signs && state.camera) {
+        const row = scene.nearest([scene.width / 2, scene.height / 2], Infinity);
+        const place = ({ x, y }) => (Number.isFinite(to.x[row]) ? [x[row], y[row]] : [0, 0]);
+        const moved = (at) => place(to)[at] + signs[at] * (middle[at] - place(from)[at]);
+        end = tidy([moved(0) / to.span, moved(1) / to.span, start[2]]);
+      }
+      update({ camera: end });
+      const along = d3.interpolate(
+        [...middle.map((at) => at / to.span), start[2]],
+        end ?? [0, 0, 1],
+      );
+      return (t) => jumpTo(along(t));
     },
   };
 }
 
 // The camera is in units of the layout's span, so it means the same on a screen of any size.
 function toCamera({ projection: { scale, left, top }, width, height, layout: { span } }) {
-  const middle = [width / 2 - left, height / 2 - top].map((pixels) => pixels / scale / span);
+  return tidy([(width / 2 - left) / scale / span, (height / 2 - top) / scale / span, scale]);
+}
+
+/** With no more digits than the screen can show, or null for the whole map. */
+function tidy([x, y, scale]) {
   const digits = 4 + Math.ceil(Math.log10(scale));
-  const camera = [...middle.map((value) => +value.toFixed(digits)), +scale.toPrecision(4)];
+  const camera = [+x.toFixed(digits), +y.toFixed(digits), +scale.toPrecision(4)];
   return String(camera) === "0,0,1" ? null : camera;
 }
 

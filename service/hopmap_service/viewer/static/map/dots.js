@@ -3,46 +3,92 @@
 // Dots shrink as more are in view, so a frame costs about one pass over the vertices. That needs
 // no graphics card, where a canvas path for each dot would take seconds at a million.
 
+import { SHADES } from "../view/coloring.js";
 import { INK } from "./scene.js";
 
 const LARGEST_RADIUS = 5;
+/** A placed row's dot is this much larger than its parent's, and its ring larger again. */
+const PLACED = { dot: 1.5, ring: 2.75 };
 const OPACITY = 0.9;
-const FADED = "#262c3a";
+const FADED = "#20252f";
+/** While the map moves, about this many dots stand for all. */
+const MOST_WHILE_MOVING = 1_000_000;
+const STILL_MS = 250;
 
-export function dotsLayer(canvas, scene) {
+/** `redraw` is called when the map has been still long enough to draw what a hurry left out. */
+export function dotsLayer(canvas, scene, redraw) {
   let image;
-  return () => {
+  let hurrying = null;
+  let step = 1;
+
+  function hurry() {
+    clearTimeout(hurrying);
+    hurrying = setTimeout(() => {
+      hurrying = null;
+      if (step > 1) redraw();
+    }, STILL_MS);
+  }
+
+  function draw() {
     const context = scene.blank(canvas);
-    const { ratio, faded, coloring } = scene;
+    const { ratio, faded, coloring, ownSize } = scene;
+    const margin = LARGEST_RADIUS + PLACED.ring;
     // With a border around the picture, no stamp needs clipping.
-    const border = 2 * Math.ceil((LARGEST_RADIUS + 1) * ratio);
+    const border = 2 * Math.ceil((margin + 1) * ratio);
     const [width, height] = [canvas.width + 2 * border, canvas.height + 2 * border];
     if (image?.width !== width || image.height !== height) image = new ImageData(width, height);
     const pixels = new Int32Array(image.data.buffer).fill(packed(INK.background));
 
-    const { offsets, weights } = disc(dotRadius(scene) * ratio, width);
-    const stamp = (x, y, color) => {
-      const middle = ((y * ratio + border) | 0) * width + ((x * ratio + border) | 0);
-      for (let at = 0; at < offsets.length; at++) {
-        const pixel = middle + offsets[at];
-        pixels[pixel] = blend(pixels[pixel], color, weights[at]);
-      }
-    };
+    const visible = scene.countVisible();
+    const radius = dotRadius(scene, visible);
+    step = hurrying ? Math.max(Math.round(visible / MOST_WHILE_MOVING), 1) : 1;
 
-    const { codes } = coloring;
-    const [colors, grey] = [Int32Array.from(coloring.palette, packed), packed(FADED)];
-    if (faded) scene.forEachVisible((row, x, y) => faded[row] && stamp(x, y, grey), LARGEST_RADIUS);
-    scene.forEachVisible(
-      (row, x, y) => faded?.[row] || stamp(x, y, colors[codes[row]]),
-      LARGEST_RADIUS,
-    );
+    /** Stamp the rows of `range` in `colorOf(row)`, unless that is 0. */
+    function stampAll(range, size, colorOf) {
+      const { offsets, weights } = disc(size * ratio, width);
+      const stamp = (row, x, y) => {
+        const color = colorOf(row);
+        if (!color) return;
+        const middle = ((y * ratio + border) | 0) * width + ((x * ratio + border) | 0);
+        for (let at = 0; at < offsets.length; at++) {
+          const pixel = middle + offsets[at];
+          pixels[pixel] = blend(pixels[pixel], color, weights[at]);
+        }
+      };
+      scene.forEachVisible(stamp, { margin, step, ...range });
+    }
+
+    const { codes, palette, greys } = coloring;
+    const isPlaced = ownSize < codes.length;
+    const [colors, grey, white] = [
+      Int32Array.from(palette, packed),
+      packed(FADED),
+      packed(INK.text),
+    ];
+    const dimmed = colors.map((color) => blend(color, packed(INK.background), 140));
+    const [range, shown] = isPlaced ? [{ start: ownSize }, dimmed] : [{}, colors];
+    // Greys go first, so that they hide no colour.
+    const isGrey = (row) => faded?.[row] || codes[row] >= SHADES;
+    const colorIn = (table) => (row) => (faded?.[row] ? grey : table[codes[row]]);
+    const colorOf = colorIn(shown);
+    if (faded || greys.length) stampAll(range, radius, (row) => (isGrey(row) ? colorOf(row) : 0));
+    stampAll(range, radius, (row) => (isGrey(row) ? 0 : shown[codes[row]]));
+    if (isPlaced) {
+      const own = { end: ownSize, step: 1 };
+      // A ring around each of very many would be all that there was to see.
+      const isFew =
+        ownSize * (radius + PLACED.ring) ** 2 <
+        (scene.width * scene.height * scene.transform.k ** 2) / 50;
+      if (isFew) stampAll(own, radius + PLACED.ring, (row) => (faded?.[row] ? 0 : white));
+      stampAll(own, radius + (isFew ? PLACED.dot : 0), colorIn(colors));
+    }
     context.putImageData(image, -border, -border);
-  };
+  }
+
+  return { draw, hurry };
 }
 
-function dotRadius(scene) {
-  let visible = 0;
-  scene.forEachVisible(() => visible++);
+function dotRadius(scene, visible) {
   const share = 0.18 * Math.sqrt((scene.width * scene.height) / visible);
   return Math.min(Math.max(share, 0.5 / scene.ratio), LARGEST_RADIUS);
 }

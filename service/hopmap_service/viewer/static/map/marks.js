@@ -1,14 +1,15 @@
-// What is written over the dots: thumbnails, or else the names of categories that keep together.
+// What is written over the dots: thumbnails, and the names of categories that keep together.
 //
 // Marks belong to rows. They are chosen when the map comes to rest, and ride along as it moves.
 
 import { sampleRows } from "../view/coloring.js";
 import { state } from "../view/state.js";
+import { shortened } from "../words.js";
 import { INK } from "./scene.js";
 
 const GAP = 7;
 const CELL = 2;
-const LONGEST_NAME = 28;
+const LONGEST_NAME = 40;
 /** A category is named if half of it lies within this share of the map from its middle. */
 const COMPACT = 0.12;
 
@@ -19,7 +20,7 @@ export function marksLayer(canvas, scene, images) {
   return {
     async choose() {
       thumbnails = images && state.thumbnails ? spacedRows(scene) : [];
-      names = scene.coloring.categories && !thumbnails.length ? nameAnchors(scene) : [];
+      names = scene.coloring.named.keys.length ? nameAnchors(scene) : [];
       await images?.load(thumbnails);
     },
 
@@ -63,9 +64,10 @@ function spacedRows(scene) {
 }
 
 /** The most central row of each compact category, the largest category first. */
-function nameAnchors({ layout: { x, y, span }, coloring: { codes, categories }, faded }) {
+function nameAnchors({ layout: { x, y, span }, coloring, faded }) {
+  const { codes, keys } = coloring.named;
   const shown = sampleRows(x.length).filter(
-    (row) => !faded?.[row] && codes[row] < categories.length,
+    (row) => !faded?.[row] && !Number.isNaN(x[row]) && codes[row] < keys.length,
   );
   const groups = d3.groups(shown, (row) => codes[row]);
   return d3
@@ -74,9 +76,7 @@ function nameAnchors({ layout: { x, y, span }, coloring: { codes, categories }, 
       const [middleX, middleY] = [x, y].map((axis) => d3.median(rows, (row) => axis[row]));
       const distance = (row) => Math.hypot(x[row] - middleX, y[row] - middleY);
       if (d3.median(rows, distance) > COMPACT * span) return [];
-      const name = categories[code];
-      const short = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name;
-      return [{ row: d3.least(rows, distance), name: short }];
+      return [{ row: d3.least(rows, distance), name: keys[code].text }];
     });
 }
 
@@ -85,8 +85,13 @@ export function writeNames(context, names) {
   const height = 18;
   const written = [];
   Object.assign(context, { font: "600 12px Inter", textAlign: "center", textBaseline: "middle" });
-  for (const [text, x, y] of names) {
+  for (const [name, across, y] of names) {
+    const text = shortened(name, LONGEST_NAME);
     const width = context.measureText(text).width + 10;
+    // The name of what is in view stays whole.
+    const right = context.canvas.clientWidth;
+    const isInView = across >= 0 && across <= right;
+    const x = isInView ? Math.min(Math.max(across, width / 2), right - width / 2) : across;
     const touches = (other) =>
       Math.abs(other.x - x) < (other.width + width) / 2 && Math.abs(other.y - y) < height;
     if (written.some(touches)) continue;

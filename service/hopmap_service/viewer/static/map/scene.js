@@ -2,6 +2,8 @@
 
 export const INK = { background: "#0e1118", text: "#ffffff", lists: "#7fdcff" };
 
+const COUNTED_ROWS = 200_000;
+
 export class Scene {
   width = 0;
   height = 0;
@@ -12,6 +14,11 @@ export class Scene {
   coloring = null;
   /** 1 for each row outside the selection or the chosen category, or null if none is. */
   faded = null;
+
+  /** The rows from `ownSize` on are those of the job that the others were placed on. */
+  constructor(ownSize) {
+    this.ownSize = ownSize;
+  }
 
   get isReady() {
     return Boolean(this.layout && this.coloring);
@@ -32,18 +39,26 @@ export class Scene {
     return this.coloring.palette[this.coloring.codes[row]];
   }
 
-  /** Call `visit(row, x, y)` for each row on screen, or within `margin` of it. */
-  forEachVisible(visit, margin = 0) {
+  /** Call `visit(row, x, y)` for each `step`-th row on screen, or within `margin` of it. */
+  forEachVisible(visit, { margin = 0, start = 0, end = this.layout.x.length, step = 1 } = {}) {
     const { x, y } = this.layout;
     const { scale, left, top } = this.projection;
     const [right, bottom] = [this.width + margin, this.height + margin];
-    for (let row = 0; row < x.length; row++) {
+    for (let row = start; row < end; row += step) {
       const across = scale * x[row] + left;
       const down = scale * y[row] + top;
       if (across >= -margin && across < right && down >= -margin && down < bottom) {
         visit(row, across, down);
       }
     }
+  }
+
+  /** About how many rows are on screen. */
+  countVisible() {
+    const step = Math.ceil(this.layout.x.length / COUNTED_ROWS);
+    let count = 0;
+    this.forEachVisible(() => (count += step), { step });
+    return count;
   }
 
   /** The closest row within `reach` pixels of a point, or null. */

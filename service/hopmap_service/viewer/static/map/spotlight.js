@@ -7,7 +7,9 @@ import { INK } from "./scene.js";
 const MOST_LINES = 1000;
 
 export const litNeighbors = (vertex) =>
-  vertex.lists.slice(0, Math.min(state.count ?? Infinity, MOST_LINES)).map(({ row }) => row);
+  vertex.lists
+    .slice(0, Math.min(state.count ?? Infinity, MOST_LINES))
+    .flatMap(({ row }) => row ?? []);
 
 /** `vertex` has the spotlight; `pointed` is the one under the pointer. Either may be null. */
 export function drawSpotlight(context, scene, { vertex, pointed }, images) {
@@ -39,9 +41,9 @@ export function drawSpotlight(context, scene, { vertex, pointed }, images) {
 
   const named = [vertex, pointed].filter(Boolean);
   named.forEach(({ row }) => mark(row, true));
-  const tag = ({ row, id }) => {
+  const tag = ({ row, id, labels }) => {
     const [x, y] = scene.position(row);
-    return [id, x, y - (side || 8) - 14];
+    return [labels[state.title] ?? id, x, y - (side || 8) - 14];
   };
   writeNames(context, named.reverse().map(tag));
 }

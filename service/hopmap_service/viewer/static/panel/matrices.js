@@ -2,26 +2,25 @@
 
 import { element } from "../dom.js";
 import { whole } from "../words.js";
-import { mentions } from "./mentions.js";
 
 const SIZE = 6;
 
 /** The vertex, then those it lists, and then, if they are too few, those that list it. */
 export function loadCircle(job, { row, lists, listed_by }) {
   const neighbors = [...lists.slice(0, SIZE), ...listed_by.slice(0, SIZE)];
-  const rows = [...new Set([row, ...neighbors.map((neighbor) => neighbor.row)])];
+  const rows = [...new Set([row, ...neighbors.flatMap((neighbor) => neighbor.row ?? [])])];
   return Promise.all(rows.slice(0, SIZE).map((member) => job.vertex(member)));
 }
 
-export function matrices(circle, images) {
-  const lists = (one, other) => one.lists.some(({ row }) => row === other.row);
+export function matrices(circle, mentions) {
+  const lists = (one, other) => one.lists.some(({ row }) => row === (other.copy_of ?? other).row);
   const W = circle.map((one) => circle.map((other) => +(lists(one, other) || lists(other, one))));
   const D = W.map((links, i) => links.map((_, j) => (i === j ? d3.sum(links) : 0)));
   const L = W.map((links, i) => links.map((link, j) => D[i][j] - link));
 
   const key = mentions(
     circle.map(({ row, id }) => ({ row, id })),
-    images,
+    SIZE,
   );
   key.classList.add("numbered");
   const tables = [

@@ -1,23 +1,50 @@
 // Vertices named in the panel. Pointing at one, here or on the map, lights all its mentions.
 
-import { element } from "../dom.js";
+import { byId, element } from "../dom.js";
+import { shortlist } from "../lists.js";
 import { state, update, watch } from "../view/state.js";
+import { menu } from "../view/widgets.js";
 
-/** A button for each {row, id}, with its thumbnail and an optional `remark`. */
-export function mentions(vertices, images) {
-  const thumbnails = images?.canvases(vertices.map(({ row }) => row));
-  const mention = ({ row, id, remark }, at) =>
-    element(
-      "button",
-      { class: "mention", "data-row": row, title: id },
-      thumbnails?.[at],
-      element("span", {}, id),
-      remark && element("small", {}, remark),
+/** Returns a function that lists vertices, each a {row, id} with maybe a `remark`. */
+export function mountMentions(job, images, visit) {
+  const panel = byId("panel");
+  followPointer(panel, visit);
+
+  async function retitle(buttons) {
+    const { title } = state;
+    const titles = await job.titlesOf(
+      buttons.map(({ dataset }) => +dataset.row),
+      title,
     );
-  return element("div", { class: "mentions" }, vertices.map(mention));
+    if (title !== state.title) return;
+    buttons.forEach((button, at) => {
+      const { id } = button.dataset;
+      button.querySelector("span").textContent = titles[at] ?? id;
+      button.title = titles[at] ? `${titles[at]} (${id})` : id;
+    });
+  }
+  menu("title", ["id", ...job.titles.map(({ name }) => name)], String);
+  byId("titling").hidden = !job.titles.length;
+  watch(["title"], () => retitle([...panel.querySelectorAll(".mention[data-row]")]));
+
+  function buttons(vertices) {
+    const thumbnails = images?.canvases(vertices.map(({ row }) => row));
+    const made = vertices.map(({ row, id, remark, isDoubtful }, at) =>
+      element(
+        "button",
+        { class: isDoubtful ? "mention doubtful" : "mention", "data-row": row, "data-id": id },
+        thumbnails?.[at],
+        element("span", {}, id),
+        remark && element("small", {}, remark),
+      ),
+    );
+    retitle(made.filter(({ dataset }) => dataset.row));
+    return made;
+  }
+  return (vertices, first) => shortlist("mentions", vertices, buttons, first);
 }
 
-export function linkMentions(panel, visit) {
+function followPointer(panel, visit) {
   const rowOf = ({ target }) => {
     const mention = target.closest("[data-row]");
     return mention && +mention.dataset.row;
@@ -29,7 +56,7 @@ export function linkMentions(panel, visit) {
     panel.addEventListener(type, () => update({ hovered: null }));
   }
   panel.addEventListener("click", (event) => {
-    if (event.target.closest(".mention")) visit(rowOf(event));
+    if (event.target.closest(".mention[data-row]")) visit(rowOf(event));
   });
 
   watch(["hovered"], () => {

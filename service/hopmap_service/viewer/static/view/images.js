@@ -31,8 +31,7 @@ export class Images {
   }
 
   async #fetch(rows) {
-    const response = await request(`${this.#path}?rows=${rows}`);
-    const strip = await createImageBitmap(await response.blob());
+    const strip = await createImageBitmap(await request(this.#path, { query: { rows } }));
     const height = strip.height / rows.length;
     rows.forEach((row, place) => this.#tiles.set(row, { strip, top: place * height, height }));
   }

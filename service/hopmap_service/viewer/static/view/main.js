@@ -1,13 +1,13 @@
 // The page /view/{id}: wait for the job, then put its parts together.
 
-import { getJson, jobPath } from "../api.js";
-import { byId, report } from "../dom.js";
+import { address, getJson, jobPath } from "../api.js";
+import { byId } from "../dom.js";
 import { mountMap } from "../map/map.js";
-import { mountDensity } from "../panel/density.js";
-import { linkMentions } from "../panel/mentions.js";
-import { mountSummary } from "../panel/summary.js";
+import { report } from "../messages.js";
+import { mountMentions } from "../panel/mentions.js";
+import { mountOverview } from "../panel/overview.js";
 import { mountVertex } from "../panel/vertex.js";
-import { follow } from "../progress.js";
+import { follow, progressBar } from "../progress.js";
 import "../toast.js";
 import { headline } from "../words.js";
 import { keepInAddress } from "./address.js";
@@ -15,13 +15,22 @@ import { loadColoring } from "./coloring.js";
 import { mountControls } from "./controls.js";
 import { mountDownloads } from "./downloads.js";
 import { Images } from "./images.js";
-import { Job } from "./job.js";
 import { mountLegend } from "./legend.js";
+import { mountPlacing } from "./placing.js";
+import { openJob } from "./relatives.js";
 import { mountSearch } from "./search.js";
 import { state, update, watchAsync } from "./state.js";
 
+/** The first of these that a job has is what it was run to see. */
+const FIRST_COLORS = ["log_ratio", "log_density", "cluster", "in_degree"];
+
 async function show(job) {
-  update({ layout: job.layouts[0], color: job.hasDensity ? "log_density" : "in_degree" });
+  update({
+    layout: job.layouts[0],
+    color: FIRST_COLORS.find((name) => job.found(name)) ?? job.colorings[0]?.name,
+    title: job.titles.find((column) => column.names_rows)?.name ?? "id",
+  });
+  const isFresh = !location.hash;
   keepInAddress(job);
   const title = [job.name, headline(job.summary)].filter(Boolean).join(" · ");
   byId("headline").textContent = title;
@@ -30,23 +39,26 @@ async function show(job) {
 
   const images = job.hasImages ? new Images(job) : null;
   const map = job.layouts.length ? mountMap(job, images) : null;
-  const visit = (row) => {
-    update({ locked: row });
-    map?.approach(row);
+  const travel = {
+    async visit(row) {
+      update({ locked: row });
+      await map?.approach(row);
+    },
+    async visitGroup(rows) {
+      update({ selection: rows, only: null, locked: null });
+      await map?.frame(rows);
+    },
   };
-  mountSummary(job);
-  mountVertex(job, images, visit);
-  mountSearch(job, visit);
+  const mentions = mountMentions(job, images, travel.visit);
+  mountVertex(job, images, mentions, travel.visit);
+  mountSearch(job, travel);
   mountDownloads(job, map);
-  linkMentions(byId("panel"), visit);
-  addEventListener("keydown", ({ key, target }) => {
-    if (key !== "Escape" || target.matches("[type=search], :popover-open *")) return;
-    update({ locked: null, hovered: null, selection: null, lasso: false });
-  });
+  addEventListener("keydown", escape);
 
   if (map) {
-    mountControls(job);
-    const showLegend = mountLegend(job);
+    mountControls(job, map);
+    mountPlacing(job);
+    const showLegend = mountLegend();
     await watchAsync(
       ["color"],
       () => loadColoring(job, state.color),
@@ -56,14 +68,26 @@ async function show(job) {
       },
     );
     await map.drawn;
+    if (isFresh) map.replay();
   }
-  if (job.hasDensity) await mountDensity(job, images);
+  // Not awaited: the map stays if a part of the overview cannot be had.
+  mountOverview(job, mentions, travel.visitGroup);
 }
 
+/** Esc closes what is open, and only with nothing open lets go of the lock and the selection. */
+function escape({ key, target }) {
+  if (key !== "Escape" || target.matches("[type=search]")) return;
+  if (document.querySelector(":popover-open")) return;
+  update({ locked: null, hovered: null, selection: null, lasso: false });
+}
+
+const bar = progressBar(byId("progress"));
 try {
   const record = await getJson(jobPath(location.pathname.split("/").pop()));
-  await show(await Job.open(await follow(record, byId("progress"))));
+  Object.assign(byId("again"), { hidden: false, href: address(`?again=${record.id}`) });
+  await show(await openJob(await follow(record, bar).finally(bar.remove)));
 } catch (error) {
+  bar.remove();
   document.body.dataset.page = "failed";
   report(byId("error"), error);
 }

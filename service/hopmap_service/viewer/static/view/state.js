@@ -4,6 +4,11 @@ export const state = {
   layout: "embedding",
   /** How many columns of the eigenmap to show. */
   axes: 2,
+  /** Which columns of the layout to show, from 1. */
+  across: 1,
+  up: 2,
+  /** Show the map that this one was aligned to. */
+  earlier: false,
   /** The step of the sweep, or null for the job's own k. */
   k: null,
   /** A graph cannot tell left from right or up from down, so the reader may. */
@@ -13,6 +18,8 @@ export const state = {
   color: null,
   /** The one category to pick out. */
   only: null,
+  /** The column whose text names the vertices. */
+  title: "id",
   thumbnails: true,
   /** Rows of the vertex table. */
   locked: null,
@@ -41,12 +48,24 @@ export function watch(keys, show) {
   return show();
 }
 
-/** As `watch`, for what must be fetched first. An answer that was overtaken is dropped. */
+/**
+ * As `watch`, for what must be fetched first. An answer that was overtaken is dropped. If `load`
+ * fails, `keys` go back to what is still shown, and with them the controls and the address.
+ */
 export function watchAsync(keys, load, show) {
   let turns = 0;
+  let shown = {};
   return watch(keys, async () => {
     const turn = ++turns;
-    const loaded = await load();
-    if (turn === turns) show(loaded);
+    const wanted = Object.fromEntries(keys.map((key) => [key, state[key]]));
+    try {
+      const loaded = await load();
+      if (turn !== turns) return;
+      shown = wanted;
+      show(loaded);
+    } catch (error) {
+      if (turn === turns) update(shown);
+      throw error;
+    }
   });
 }
