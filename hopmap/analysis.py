@@ -33,7 +33,7 @@ from hopmap.summary import Summary
 
 @spell_out_options
 def analyze(
-    path: str | PathLike[str] | None = None,
+    path: Any = None,
     *,
     points: Any = None,
     adjacency: Any = None,
@@ -50,13 +50,15 @@ def analyze(
 ) -> Result:
     """Recover density, dimension, direction and maps from a kNN graph or from points.
 
-    Give exactly one input: a file, or `points`, `adjacency`, `neighbors` or `edges`. `ids` names
-    the rows, and `labels` is a table, keyed by id, to carry into the result. With `onto`, the rows
-    are placed onto that result; with `align_to`, the new result keeps its map, cluster numbers and
-    density scale. `progress` is called with the running stage and the finished share of the whole.
-    `approve` is shown the input of an analysis once it is read, and may raise to stop there. The
-    other keywords are the fields of `Options`, and overrule those in `options`. Raises
-    `InvalidInput` if the data or an option cannot be used.
+    Give exactly one input: `path`, or `points`, `adjacency`, `neighbors` or `edges`. `path` is a
+    file, a folder or a list of the parts of one table, or an AnnData.
+
+    `ids` names the rows, and `labels` is a table, keyed by id, to carry into the result. With
+    `onto`, the rows are placed onto that result; with `align_to`, the new result keeps its map,
+    cluster numbers and density scale. `progress` is called with the running stage and the finished
+    share of the whole. `approve` is shown the input of an analysis once it is read, and may raise
+    to stop there. The other keywords are the fields of `Options`, and overrule those in `options`.
+    Raises `InvalidInput` if the data or an option cannot be used.
     """
     asked, limits = Options.parse(keywords, defaults=options), Limits.from_environment()
     _check_reused(onto, align_to)

@@ -17,25 +17,23 @@ class Dataset:
     ids: pa.Array
     """Distinct strings."""
     points: np.ndarray | None = None
-    """(n, columns) finite float32 or float64 coordinates."""
+    """(n, columns) finite float32 or float64 coordinates, which may be the caller's own."""
+    coordinates: list[str] | None = None
+    """The names of those columns, if they have any."""
     links: csr_array | None = None
-    """(n, n) with sorted int32 indices, no self loops and no repeats. Every stored entry is a
-    link, zeros too. The data are int8 ones unless `has_values`."""
+    """(n, n), or (n, known vertices), with sorted int32 indices, no self loops and no repeats.
+    Every stored entry is a link, zeros too. The data are int8 ones unless `has_values`."""
     has_values: bool = False
     """The data of `links` are the file's own finite values. Unless `distances` names their
-    meaning, they may be anything, but are not all equal."""
+    meaning, they may be anything."""
     positions: np.ndarray | None = None
     """Aligned with `links.data`: each link's place in its list as that was written, from 0 and
     among the links kept. None where the format has no order, or with `distances=ignore`."""
     recorded_meaning: str | None = None
     """What the file says its values are: `plain`, `squared`, `cosine`, `connectivities`, or the
     name of another metric."""
-    listed_only: int = 0
-    """How many ids at the end had no row of their own."""
     unknown: list[str] = field(default_factory=list)
-    """The distinct ids that new rows list and the old ones lack."""
-    coordinates: list[str] | None = None
-    """The names of the columns of `points`, if they have any."""
+    """The ids that were listed but are not among the known vertices."""
     labels: dict[str, pa.Array] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """Sentences that say how the input was read and what was ignored."""

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopmap.errors import InvalidInput
-from hopmap.reading.context import counted, listed, shown
+from hopmap.reading.wording import counted, listed, shown
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopmap.errors import InvalidInput
-from hopmap.reading.column import MISSING, Column
-from hopmap.reading.context import Reading, counted
-from hopmap.reading.encoding import without_words
+from hopmap.reading.column import Column
+from hopmap.reading.request import Request
 from hopmap.reading.table import Table
+from hopmap.reading.wording import counted
 
 # A whole number as R and NumPy write floats: 3.0, 1e+05, 2.000e+00.
 _FLOAT_SPELLING = r"^-?(\d+\.0*|\d(\.\d+)?[eE]\+\d+)$"
@@ -34,10 +34,8 @@ def as_ids(column: Column) -> pa.ChunkedArray:
             remedy = "store ids as text or integers, and check that this is the right column"
             column.refuse(int(is_inexact.argmax()), "is no exact id", remedy)
         return pa.chunked_array([pa.array(numbers, from_pandas=True)]).cast(pa.int64())
-    if pa.types.is_nested(cells.type):
-        column.refuse(0, "is no id", "give text or a whole number")
     cells = cells.cast(pa.string())
-    if column.nature == "whole" or (column.nature == "text" and _is_rounded(column)):
+    if column.dtype == "whole" or (column.dtype == "text" and _is_rounded(column)):
         return _respelled(column, cells)
     return cells
 
@@ -55,60 +53,49 @@ def _respelled(column: Column, cells: pa.ChunkedArray) -> pa.ChunkedArray:
         column.refuse(row, "is an id that a spreadsheet rounded", "export the column as text")
     is_float = pc.match_substring_regex(cells, _FLOAT_SPELLING)
     floats = pc.if_else(is_float, cells, None).cast(pa.float64())
-    integers = as_ids(Column(column.name, floats, column.locate))
+    integers = as_ids(replace(column, cells=floats))
     return pc.coalesce(integers.cast(pa.string()), cells)
-
-
-def share_in(column: Column, other: Column) -> float:
-    """The share of the ids in `column` that `other` holds too, judged by a sample."""
-    sample = pa.chunked_array([column.sample], column.cells.type)
-    try:
-        probe, cells = as_ids(replace(column, cells=sample)).unique(), as_ids(other)
-    except InvalidInput:
-        return 0.0
-    probe = without_words(probe, ("-1", *MISSING))
-    if probe.type != cells.type:
-        probe, cells = probe.cast(pa.string()), cells.cast(pa.string())
-    return len(cells.filter(pc.is_in(cells, probe)).unique()) / max(len(probe), 1)
 
 
 def distinct_ids(column: Column) -> pa.Array:
     """The ids of a column that names each row."""
+    if column.is_list:
+        raise InvalidInput(f"{column} holds lists, and no ids; choose another id_column")
     column.check_filled()
     ids = as_ids(column).cast(pa.string()).combine_chunks()
     codes = ids.dictionary_encode().indices.to_numpy()
     if len(ids) and codes[-1] != len(ids) - 1:
         row = int((codes != np.arange(len(ids))).argmax())
         fault = f"is also the id of {column.locate(int(codes[row]))}"
-        column.refuse(row, fault, "make the ids distinct, or choose another id_column")
+        column.refuse(row, fault, "make the ids distinct, choose another id_column, or give ids")
     return ids
 
 
-def find_id_column(table: Table, reading: Reading, *taken: Column | None) -> Column | None:
+def find_id_column(table: Table, request: Request) -> Column | None:
     """The column that names each row, by the option, by its name or by its distinct text."""
-    if reading.options.id_column is not None:
-        return table.find(reading.options.id_column, "id_column")
+    if request.options.id_column is not None:
+        return table.find(request.options.id_column, "id_column")
     if table.bare:
         return None
-    labels = table.label_columns(reading)
-    columns = [c for c in table.columns if c.may_hold_ids and c not in (*taken, *labels)]
+    labels = table.label_columns(request)
+    columns = [c for c in table.columns if c.may_hold_ids and not c.is_list and c not in labels]
     for column in columns:
         if column.name.casefold() == "id":
             return column
     preferred = [
-        *(c for c in columns if c.is_row_names and c.nature == "text"),
+        *(c for c in columns if c.is_row_names and c.dtype == "text"),
         *(c for c in columns if c.role in ("id", "source")),
-        *(c for c in columns if c.nature == "text" and c.role not in ("target", "label")),
+        *(c for c in columns if c.dtype == "text" and c.role not in ("target", "label")),
         *(c for c in columns if c.is_row_names or c.is_index),
     ]
     return next((column for column in preferred if column.is_distinct), None)
 
 
 def row_ids(
-    given: pa.Array | None, column: Column | None, n: int, reading: Reading, base: int = 0
+    given: pa.Array | None, column: Column | None, n: int, request: Request, base: int = 0
 ) -> pa.Array:
     """The names of `n` rows: those `given` apart, else those of `column`, else their numbers."""
-    reading.limits.check("max_vertices", n, "the number of vertices")
+    request.limits.check("max_vertices", n, "the number of vertices")
     if given is not None:
         if len(given) != n:
             raise InvalidInput(
@@ -120,7 +107,7 @@ def row_ids(
         return given
     if column is None:
         return numbered(n, base)
-    reading.note(f"Took the ids from {column}.")
+    request.note(f"Took the ids from {column}.")
     return distinct_ids(column)
 
 

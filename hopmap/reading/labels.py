@@ -7,11 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopmap.errors import InvalidInput
-from hopmap.reading.column import MISSING, Column, is_text
-from hopmap.reading.context import Reading, counted, listed
-from hopmap.reading.encoding import match_ids
+from hopmap.reading.column import MISSING, Column
 from hopmap.reading.ids import as_ids, distinct_ids
+from hopmap.reading.numbering import match_ids
+from hopmap.reading.request import Request
 from hopmap.reading.table import Table
+from hopmap.reading.wording import counted, listed
 
 
 def as_labels(columns: Iterable[Column]) -> dict[str, pa.Array]:
@@ -27,9 +28,9 @@ def as_labels(columns: Iterable[Column]) -> dict[str, pa.Array]:
 def _label_cells(column: Column) -> pa.ChunkedArray:
     """Text, numbers or truth values, which every export can hold. No number is NaN or infinite."""
     cells = column.cells
-    if pa.types.is_nested(cells.type):
-        column.refuse(0, "cannot be a label", "give one value in each cell")
-    if is_text(cells.type) and column.is_numeric:
+    if column.is_list:
+        raise InvalidInput(f"{column} holds lists, and cannot be a label; give one value a row")
+    if cells.type == pa.string() and column.is_numeric:
         with suppress(pa.ArrowInvalid, InvalidInput):
             cells = _exact_numbers(column)
     if pa.types.is_floating(cells.type):
@@ -49,7 +50,7 @@ def _exact_numbers(column: Column) -> pa.ChunkedArray:
     return pc.if_else(pc.is_in(cells, pa.array(MISSING)), None, cells).cast(pa.int64())
 
 
-def join_labels(table: Table, ids: pa.Array, reading: Reading) -> dict[str, pa.Array]:
+def join_labels(table: Table, ids: pa.Array, request: Request) -> dict[str, pa.Array]:
     """The columns of `table` in the order of `ids`. A table without ids goes by position."""
     table.check_rectangular()
     key = _find_key(table, ids)
@@ -57,22 +58,24 @@ def join_labels(table: Table, ids: pa.Array, reading: Reading) -> dict[str, pa.A
         return as_labels(table.without())
     if key is None:
         raise InvalidInput(
-            f"no column of the labels ({listed(c.name for c in table.columns)}) holds ids such as "
+            f"no column of the labels ({listed(table.columns)}) holds ids such as "
             f"{listed(ids[:2].to_pylist())}; add one, or give one label for each of the "
             f"{counted(len(ids), 'row')}"
         )
     rows = match_ids(ids, distinct_ids(key))
     matched = len(ids) - rows.null_count
-    reading.note(f"Matched labels to {matched:,} of {len(ids):,} vertices by {key}.")
+    request.note(f"Matched labels to {matched:,} of {len(ids):,} vertices by {key}.")
     return {name: cells.take(rows) for name, cells in as_labels(table.without(key)).items()}
 
 
 def _goes_by_position(table: Table, key: Column | None, ids: pa.Array) -> bool:
     if len(table) != len(ids) or any(column.name.casefold() == "id" for column in table.columns):
         return False
+    are_numbered = Column("id", pa.chunked_array([ids])).counts_rows
     if key is None:
-        return table.bare or len([c for c in table.columns if not c.counts_rows]) <= 1
-    if key.nature != "whole" or not Column("id", pa.chunked_array([ids])).counts_rows:
+        # So TensorBoard's projector has its metadata beside tensors without names.
+        return table.bare or are_numbered or sum(not c.counts_rows for c in table.columns) <= 1
+    if key.dtype != "whole" or not are_numbered:
         return False
     # Whole numbers match numbered vertices by accident.
     if not key.is_row_names:
@@ -90,17 +93,20 @@ def _find_key(table: Table, ids: pa.Array) -> Column | None:
 
     def may_be_key(column: Column) -> bool:
         is_first = column in table.without()[:1] and (not table.bare or len(table) != len(ids))
-        is_likely = (
-            is_first or column.nature == "text" or column.role == "id" or column.is_row_names
+        is_likely = is_first or column.dtype == "text" or column.role == "id" or column.is_row_names
+        is_certain = column.name.casefold() == "id" or (is_first and column.dtype == "text")
+        return (
+            column.may_hold_ids
+            and not column.is_list
+            and is_likely
+            and (is_certain or column.is_distinct)
         )
-        is_certain = column.name.casefold() == "id" or (is_first and column.nature == "text")
-        return column.may_hold_ids and is_likely and (is_certain or column.is_distinct)
 
     candidates = filter(may_be_key, table.columns if len(table.columns) > 1 else [])
     matches = {column: count for column in candidates if (count := _count_matches(column, ids))}
     return max(
         matches,
-        key=lambda c: (not (c.is_row_names and c.nature == "whole"), matches[c]),
+        key=lambda c: (not (c.is_row_names and c.dtype == "whole"), matches[c]),
         default=None,
     )
 

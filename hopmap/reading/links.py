@@ -8,10 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hopmap.errors import InvalidInput, at_row
-from hopmap.reading.context import Reading
+from hopmap.reading.numbering import PADDING
+from hopmap.reading.request import Request
 from hopmap.reading.threads import BLOCK_SIZE, map_blocks
 
-PADDING = -1
+_DROPPED = ("self loop", "padding cell", "repeated edge")
 
 
 class Links(NamedTuple):
@@ -27,20 +28,19 @@ def link_pairs(
     targets: np.ndarray,
     values: np.ndarray | None,
     n: int,
-    reading: Reading,
+    request: Request,
     locate: Callable[[int], str],
 ) -> Links:
     """Link each source to its target. `locate` tells where the caller finds a pair."""
-    reading.limits.check("max_edges", len(targets), "the number of edges")
     if (sources[1:] >= sources[:-1]).all():
         indptr = np.searchsorted(sources, np.arange(n + 1, dtype=sources.dtype))
-        return link_rows(indptr, targets, values, reading, locate)
+        return link_rows(indptr, targets, values, request, locate)
     # Transposing a matrix with one entry in each row is a counting sort.
     entries = np.arange(len(sources) + 1, dtype=np.int32)
     grouped = csr_array((targets, sources, entries), shape=(len(sources), n)).tocsc()
     values = None if values is None else values[grouped.indices]
     return link_rows(
-        grouped.indptr, grouped.data, values, reading, lambda i: locate(grouped.indices[i])
+        grouped.indptr, grouped.data, values, request, lambda i: locate(grouped.indices[i])
     )
 
 
@@ -48,15 +48,15 @@ def link_rows(
     indptr: np.ndarray,
     targets: np.ndarray,
     values: np.ndarray | None,
-    reading: Reading,
+    request: Request,
     locate: Callable[[int], str] | None = None,
 ) -> Links:
     """Link vertex i to targets[indptr[i]:indptr[i + 1]], each a vertex or `PADDING`."""
     n = len(indptr) - 1
-    reading.limits.check("max_vertices", n, "the number of vertices")
-    reading.limits.check("max_edges", len(targets), "the number of edges")
+    request.limits.check("max_vertices", n, "the number of vertices")
+    request.limits.check("max_edges", len(targets), "the number of edges")
 
-    if values is not None and not _are_finite(values, indptr, targets, locate, reading):
+    if values is not None and not _are_finite(values, indptr, targets, locate, request):
         values = None
 
     def clean(bounds: tuple[int, int]) -> _Block:
@@ -64,21 +64,20 @@ def link_rows(
         entries = slice(indptr[first], indptr[last])
         block_values = None if values is None else values[entries]
         lengths = np.diff(indptr[first : last + 1])
-        return _clean(first, lengths, targets[entries], block_values, reading)
+        return _clean(first, lengths, targets[entries], block_values, request)
 
     starts = np.searchsorted(indptr, np.arange(0, len(targets), BLOCK_SIZE, dtype=indptr.dtype))
-    blocks = map_blocks(clean, list(pairwise(np.unique([*starts, n]))))
-    if not any(len(block.targets) for block in blocks):
+    blocks = map_blocks(clean, list(pairwise(np.unique([0, *starts, n]))))
+    if not request.known and not any(len(block.targets) for block in blocks):
         raise InvalidInput("the graph has no edge between two vertices; check what was exported")
     lengths, kept, data, positions, dropped = map(np.concatenate, zip(*blocks, strict=True))
-    for count, noun in zip(
-        dropped.sum(0), ("self loop", "padding cell", "repeated edge"), strict=True
-    ):
-        reading.note_dropped(count, noun)
-    has_values = values is not None and bool(reading.wants_distances or np.ptp(data))
+    for count, noun in zip(dropped.sum(0), _DROPPED, strict=True):
+        request.note_dropped(count, noun)
+    has_values = values is not None and bool(request.needs_values or request.known or np.ptp(data))
     data = data if has_values else np.ones(len(kept), np.int8)
-    matrix = csr_array((data, kept, np.r_[0, lengths.cumsum()].astype(np.int32)), shape=(n, n))
-    return Links(matrix, has_values, positions if reading.keeps_values else None)
+    shape = n, len(request.known.ids) if request.known else n
+    matrix = csr_array((data, kept, np.r_[0, lengths.cumsum()].astype(np.int32)), shape=shape)
+    return Links(matrix, has_values, positions if request.keeps_values else None)
 
 
 class _Block(NamedTuple):
@@ -87,7 +86,7 @@ class _Block(NamedTuple):
     data: np.ndarray
     positions: np.ndarray
     dropped: np.ndarray
-    """One row: how many self loops, cells of padding and repeats."""
+    """One row: how many of each of `_DROPPED`."""
 
 
 def _clean(
@@ -95,12 +94,12 @@ def _clean(
     lengths: np.ndarray,
     targets: np.ndarray,
     values: np.ndarray | None,
-    reading: Reading,
+    request: Request,
 ) -> _Block:
     """Sort the rows from `first` on, and drop what is no edge."""
     rows = np.repeat(np.arange(first, first + len(lengths), dtype=np.int32), lengths)
     order, targets = _sort_rows(rows, lengths, targets)
-    is_loop, is_padding = targets == rows, targets == PADDING
+    is_loop, is_padding = (targets == rows) & (not request.known), targets == PADDING
     is_first = np.ones(len(targets), bool)
     is_first[1:] = (targets[1:] != targets[:-1]) | (rows[1:] != rows[:-1])
     is_kept = is_first & ~(is_loop | is_padding)
@@ -110,7 +109,7 @@ def _clean(
     data = np.empty(0) if values is None else values[order]
     if values is not None and repeats:
         # A repeated edge keeps its nearest value, whatever the order of the input.
-        nearest = np.maximum if reading.options.distances == "similarity" else np.minimum
+        nearest = np.maximum if request.options.distances == "similarity" else np.minimum
         data[is_first] = nearest.reduceat(data, np.flatnonzero(is_first))
     if len(dropped):
         lengths = lengths - np.bincount(rows[dropped] - first, minlength=len(lengths))
@@ -132,7 +131,7 @@ def _sort_rows(
     rows: np.ndarray, lengths: np.ndarray, targets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The stable order that sorts the targets within each row, and the targets in it."""
-    if np.ptp(lengths):
+    if np.ptp(lengths) or not len(targets):
         order = np.argsort((rows.astype(np.int64) << 32) + targets, kind="stable")
         return order, targets[order].astype(np.int32)
     # Sorting pairs that are packed in one word is several times faster than argsort.
@@ -147,20 +146,20 @@ def _are_finite(
     indptr: np.ndarray,
     targets: np.ndarray,
     locate: Callable[[int], str] | None,
-    reading: Reading,
+    request: Request,
 ) -> bool:
     """Whether each link has a finite value. Lacking one that was asked for is an error."""
     entries = np.flatnonzero(~np.isfinite(values))
     rows = np.searchsorted(indptr, entries, side="right") - 1
-    is_link = (targets[entries] != PADDING) & (targets[entries] != rows)
+    is_link = (targets[entries] != PADDING) & ((targets[entries] != rows) | bool(request.known))
     if not is_link.any():
         return True
     entry, row = int(entries[is_link][0]), rows[is_link][0]
     place = at_row(row) if locate is None else locate(entry)
-    if reading.wants_distances:
+    if request.needs_values:
         raise InvalidInput(
             f"{place}: a distance is missing or not finite ({values[entry]}); "
             "fill it in, drop that edge, or set distances=ignore"
         )
-    reading.note(f"Ignored the values, since one is missing or not finite at {place}.")
+    request.note(f"Ignored the values, since one is missing or not finite at {place}.")
     return False

@@ -16,38 +16,41 @@ from hopmap.reading.threads import blocks_of, map_blocks
 
 ABSENT = -1
 
-_FEWEST_IDS, _LONGEST_ID = 10_000, 64
+_FEWEST_IDS, _LONGEST_ID = 2_000, 64
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def positions_in(cells: pa.ChunkedArray, known: pa.Array) -> np.ndarray:
-    """The position of each cell among the distinct `known`, or `ABSENT`."""
-    width = _width(known)
-    if not width or len(cells) < 2 * len(known):
-        return pc.index_in(cells, known).fill_null(ABSENT).to_numpy().copy()
-    known_words = _words(known, width)
-    first_table, *later_tables = _tables(_hashes(known_words))
-    positions, blocks = np.empty(len(cells), np.int32), blocks_of(cells)
-    starts = np.cumsum([0, *map(len, blocks)])
+class Index:
+    """Distinct ids, hashed once."""
 
-    def misses(guesses: np.ndarray, words: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(reduce(np.logical_or, (known_words.take(guesses, 0) != words).T))
+    def __init__(self, ids: pa.Array) -> None:
+        self.ids, self._width = ids, _width(ids)
+        if self._width:
+            self._words = _words(ids, self._width)
+            self._tables = list(_tables(_hashes(self._words)))
 
-    def look_up(index: int) -> None:
-        words, found = _words(blocks[index], width), positions[starts[index] : starts[index + 1]]
-        hashes = _hashes(words)
-        first_table.take(_slots(hashes, first_table), out=found, mode="clip")
-        missed = misses(found, words)
+    def find(self, cells: pa.ChunkedArray) -> np.ndarray:
+        """The position of each cell among the ids, or `ABSENT`."""
+        if not self._width or not len(cells):
+            return pc.index_in(cells, self.ids).fill_null(ABSENT).to_numpy().copy()
+        return np.concatenate(map_blocks(self._find_block, blocks_of(cells)))
+
+    def _find_block(self, cells: pa.Array) -> np.ndarray:
+        words = _words(cells, self._width)
+        hashes, (first_table, *later_tables) = _hashes(words), self._tables
+        found = first_table.take(_slots(hashes, first_table))
+        missed = self._misses(found, words)
         hashes = hashes[missed]
         for table in later_tables:
             hashes *= _MIXER
             found[missed] = guesses = table.take(_slots(hashes, table))
-            again = misses(guesses, words.take(missed, 0))
+            again = self._misses(guesses, words.take(missed, 0))
             missed, hashes = missed[again], hashes[again]
         found[missed] = ABSENT
+        return found
 
-    map_blocks(look_up, range(len(blocks)))
-    return positions
+    def _misses(self, guesses: np.ndarray, words: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(reduce(np.logical_or, (self._words.take(guesses, 0) != words).T))
 
 
 def _tables(hashes: np.ndarray) -> Iterator[np.ndarray]:

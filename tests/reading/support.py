@@ -32,7 +32,7 @@ SKUS = 9007199254740993 + 3 * _shuffled
 
 
 def load(path=None, *, limits=None, **arguments):
-    names = ("points", "adjacency", "neighbors", "edges", "ids", "labels")
+    names = ("points", "adjacency", "neighbors", "edges", "ids", "labels", "known")
     inputs = {name: arguments.pop(name) for name in names if name in arguments}
     return read(path, **inputs, options=Options(**arguments), limits=Limits(**limits or {}))
 

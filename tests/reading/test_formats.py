@@ -219,7 +219,7 @@ MARKET = "%%MatrixMarket matrix "
         (written(np.save, np.array([{}, {}])), "pickled"),
         (written(np.savez, a=np.array([{}, {}])), "pickled"),
         (written(np.save, MATRIX * 1j), "complex"),
-        (zipped("xl/workbook.xml", ""), "spreadsheet as CSV"),
+        (zipped("mimetype", ""), "spreadsheet as CSV"),
         (MARKET + "array complex general\n1 1\n1 1\n", "complex"),
         (MARKET + "coordinate real skew-symmetric\n2 2 1\n2 1 1\n", "skew"),
         (MARKET + "coordinate real general\n2 3 1\n2 1 1\n", "square"),

@@ -194,7 +194,7 @@ def changed(array, value):
         ({"neighbors": changed(INDICES, 10**12)}, "row 7 .* out of range"),
         ({"neighbors": DISTANCES}, "not their distances"),
         ({"neighbors": INDICES, "distances": "plain"}, "has none"),
-        ({"neighbors": INDICES, "distance_key": "D"}, "has none"),
+        ({"neighbors": INDICES, "distance_key": "D"}, "distance_key='D' is not in"),
         (
             {"neighbors": {"I": INDICES, "D": changed(DISTANCES, np.nan)}, "distances": "plain"},
             "row 7",

@@ -131,7 +131,7 @@ def test_options_override_the_choice_of_columns(saved):
     assert_is_the_graph(dataset, NAMES)
     assert "Ignored the columns 'row names', 'other', 'e'." in dataset.notes
     with pytest.raises(InvalidInput, match=r"'d', 'e' .* distance_key"):
-        load(path, **options)
+        load(edges=frame.assign(e=frame.d**2), **options)
     with pytest.raises(InvalidInput, match=r"source_column='form' .* 'to', 'from'"):
         load(path, source_column="form")
 

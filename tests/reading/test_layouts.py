@@ -11,8 +11,8 @@ from scipy import sparse
 
 from hopmap import InvalidInput
 from hopmap.options import Options
-from hopmap.reading.context import Reading
 from hopmap.reading.formats.delimited import Delimited
+from hopmap.reading.request import Request
 from hopmap.runtime.limits import Limits
 from tests.reading.support import (
     DISTANCES,
@@ -164,8 +164,8 @@ def test_a_single_column_may_start_at_zero(saved):
 
 def test_no_thread_still_holds_a_small_file_when_the_process_may_end():
     data = lines(INDICES).encode()
-    text, reading = Delimited(data, ","), Reading(Options(), Limits())
+    text, reading = Delimited(data, ","), Request(Options(), Limits())
     holders = sys.getrefcount(data)
     for _ in range(200):
-        text.columns(reading)
+        text.table(reading)
         assert sys.getrefcount(data) == holders

@@ -10,17 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopmap.options import Options
-from hopmap.reading.column import MISSING, NUMBER, is_numeral, is_whole
-from hopmap.reading.roles import role_of
+from hopmap.reading.column import MISSING, NUMBER, Column, is_numeral, is_whole
+from hopmap.reading.names import role_of
 
 Row = Sequence[str | None]
-HeaderTest = Callable[[Row, Sequence[Row], list[pa.ChunkedArray]], bool]
+HeaderTest = Callable[[Row, Sequence[Row], list[Column]], bool]
 
 _LONGEST_TITLE = 20
 _MARKS = {"0", "1", "0.0", "1.0"}
 
 
-def _usual_width(rows: Sequence[Row]) -> int:
+def usual_width(rows: Sequence[Row]) -> int:
     return Counter(map(len, reversed(rows))).most_common(1)[0][0]
 
 
@@ -33,15 +33,15 @@ def count_title_rows(rows: Sequence[Row]) -> int:
     margin = min(next(i for i, cell in enumerate(row) if cell) for row in rows)
     # Files that were joined repeat their header.
     rows = [row[margin:] for position, row in enumerate(rows) if not position or row != rows[0]]
-    widest, rows = _usual_width(rows), list(map(without_empty_end, rows))
-    width = _usual_width(rows)
-    numeric = _numeric_columns(rows[len(rows) // 2 :], width)
+    widest, rows = usual_width(rows), list(map(without_empty_end, rows))
+    width = usual_width(rows)
+    numeric = numeric_columns(rows[len(rows) // 2 :], width)
     shapes = Counter(shape for row in rows for shape in {_shape(cell) for cell in row if cell})
 
     def is_data(row: Row) -> bool:
         if row[0] and (is_numeral(row[0]) or shapes[_shape(row[0])] > 1):
             return True
-        return bool(numeric) and len(row) >= width and all(_is_number(row[i]) for i in numeric)
+        return bool(numeric) and len(row) >= width and all(is_number(row[i]) for i in numeric)
 
     def may_be_header(row: Row) -> bool:
         is_from_r = len(row) == width - 1 and all(row)
@@ -64,9 +64,7 @@ def lacks_corner(first: Row, rows: Sequence[Row]) -> bool:
     return _names_the_rows(first, rows) or is_second_header([None, *first], numbers)
 
 
-def is_header(
-    options: Options, first: Row, rows: Sequence[Row], body: list[pa.ChunkedArray]
-) -> bool:
+def is_header(options: Options, first: Row, rows: Sequence[Row], body: list[Column]) -> bool:
     """Whether `first` names the columns of `body`, whose top is `rows`."""
     asked = {options.id_column, options.source_column, options.target_column, options.distance_key}
     if not (asked | set(options.label_columns)).isdisjoint(filter(_is_word, first)):
@@ -86,7 +84,7 @@ def is_header(
     if is_plain and _count_roles(first) == len(filled):
         return True
     starts_with_ids = first.index(filled[0]) in names and role_of(filled[0]) in ("id", "source")
-    if numeric := _numeric_columns(rows, len(first)):
+    if numeric := numeric_columns(rows, len(first)):
         is_scale = 0 in numeric or _ascends(first[1:])
         return 2 * len(numeric & names) > len(numeric) or (starts_with_ids and is_scale)
     if starts_with_ids:
@@ -96,7 +94,7 @@ def is_header(
 
 def is_second_header(row: Row, rows: Sequence[Row]) -> bool:
     """Whether `row` has words, such as units, over every column of numbers."""
-    numeric = _numeric_columns(rows, len(row))
+    numeric = numeric_columns(rows, len(row))
     return bool(numeric) and numeric <= _unlike_below(row, rows)
 
 
@@ -136,7 +134,7 @@ def _ascends(cells: Row) -> bool:
     return len(numbers) == len(cells) > 2 and numbers == sorted(set(numbers))
 
 
-def _numeric_columns(rows: Sequence[Row], width: int) -> set[int]:
+def numeric_columns(rows: Sequence[Row], width: int) -> set[int]:
     """The positions of the columns of numbers, of which padding alone makes none."""
     columns = islice(zip_longest(*rows[:20]), width)
     filled = ([cell for cell in cells if cell and cell != "-1"] for cells in columns)
@@ -152,13 +150,12 @@ def _unlike_below(row: Row, rows: Sequence[Row]) -> set[int]:
     }
 
 
-def _recurs(row: Row, body: list[pa.ChunkedArray]) -> bool:
+def _recurs(row: Row, body: list[Column]) -> bool:
     """Whether cells of `row` turn up below as ids would, and not as copies of a header."""
     words = pa.array(row, pa.string()).drop_null()
     counts = set()
-    for position, cells in enumerate(body):
-        cells = pc.list_flatten(cells) if pa.types.is_large_list(cells.type) else cells
-        found = cells.filter(pc.is_in(cells, words))
+    for position, column in enumerate(body):
+        found = column.cells.filter(pc.is_in(column.cells, words))
         if set(found.unique().to_pylist()) - set(row[position : position + 1]):
             return True
         if position < len(row) and row[position]:
@@ -171,12 +168,12 @@ def _count_roles(row: Row) -> int:
 
 
 def _shape(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell)
+    return "[]" if cell[0] in "[{" else re.sub(r"\d+", "0", cell)
 
 
-def _is_number(cell: str | None) -> bool:
+def is_number(cell: str | None) -> bool:
     return is_numeral(cell) or cell in MISSING
 
 
 def _is_word(cell: str | None) -> TypeGuard[str]:
-    return bool(cell) and not _is_number(cell)
+    return bool(cell) and not is_number(cell)

@@ -1,49 +1,64 @@
-"""Settles what kind of input some content is, and hands it to that kind's reader."""
+"""Settles what some content holds, and hands it to the reader of that kind."""
 
+from dataclasses import replace
+
+import numpy as np
 import pyarrow as pa
-from scipy import sparse
 
 from hopmap.errors import InvalidInput
-from hopmap.options import Kind
-from hopmap.reading.context import Content, Reading
 from hopmap.reading.dataset import Dataset
+from hopmap.reading.formats.flattening import table_of_columns
 from hopmap.reading.kinds import adjacency, edges, neighbors, points
-from hopmap.reading.kinds.recognition import kind_of_array, kind_of_table
-from hopmap.reading.table import Table
-
-_TABLE_READERS = {
-    "points": points.from_table,
-    "adjacency": adjacency.from_table,
-    "neighbors": neighbors.from_table,
-    "edges": edges.from_table,
-}
+from hopmap.reading.kinds.cell_lists import with_lists
+from hopmap.reading.kinds.choice import choose_layout
+from hopmap.reading.labels import as_labels
+from hopmap.reading.request import Request
+from hopmap.reading.table import Content, Table, automatic_name, spread
+from hopmap.reading.wording import shown
 
 
-def interpret(content: Content, ids: pa.Array | None, reading: Reading) -> Dataset:
-    data, kind = content.data, reading.options.kind or content.kind
-    if sparse.issparse(data):
-        return _from_sparse(data, kind or "adjacency", ids, reading)
-    if isinstance(data, Table):
-        kind = kind or kind_of_table(data, ids is not None, reading)
-        return _TABLE_READERS[kind](data, ids, reading)
-    match kind or kind_of_array(data, reading):
+def interpret(content: Content, ids: pa.Array | None, request: Request) -> Dataset:
+    table, kind = content.data, request.options.kind
+    if not isinstance(table, Table):
+        for option in ("id_column", "source_column", "target_column"):
+            if name := getattr(request.options, option):
+                raise InvalidInput(
+                    f"{option}={shown(name)} names a column, but the input is a matrix without "
+                    "names; leave it out, and give ids beside the input"
+                )
+        if kind in (None, "adjacency"):
+            return adjacency.from_sparse(table, ids, request)
+        if kind != "points":
+            raise InvalidInput(f"a sparse matrix cannot be {kind}; give it as adjacency")
+        request.check_size(8 * int(table.shape[0]) * int(table.shape[1]))
+        table = table_of_columns({automatic_name(0): table.toarray()}, bare=True)
+    labels = table.label_columns(request)
+    table = with_lists(_in_columns(table, request), request)
+    layout = choose_layout(table, ids, request)
+    match layout.kind:
         case "points":
-            return points.from_array(data, ids, reading)
+            return points.from_table(table, layout, request)
         case "adjacency":
-            return adjacency.from_array(data, ids, reading)
+            dataset = adjacency.from_table(table, layout, request)
         case "neighbors":
-            return neighbors.from_array(data, content.distances, ids, reading)
+            dataset = neighbors.from_table(table, layout, content.values, request)
         case "edges":
-            return edges.from_array(data, content.distances, ids, reading)
+            return edges.from_table(table, layout, content.values, request)
+    return replace(dataset, labels=as_labels(labels))
 
 
-def _from_sparse(
-    matrix: sparse.sparray, kind: Kind, ids: pa.Array | None, reading: Reading
-) -> Dataset:
-    if kind == "adjacency":
-        return adjacency.from_sparse(matrix, ids, reading)
-    if kind != "points":
-        raise InvalidInput(f"a sparse matrix cannot be {kind}; give it as adjacency")
-    rows, columns = map(int, matrix.shape)
-    reading.limits.check("max_unpacked_bytes", 8 * rows * columns, "the size of the dense points")
-    return points.from_array(matrix.toarray(), ids, reading)
+def _in_columns(table: Table, request: Request) -> Table:
+    """The rows of an array as columns, if those may play different parts."""
+    rows, options = table.columns[0], request.options
+    if not (table.bare and len(table.columns) == 1 and rows.is_list):
+        return table
+    if options.kind == "edges" and len(rows) in (2, 3) and rows.counts.min() > len(rows) + 1:
+        # Graph learning libraries keep the sources, the targets and the values as long rows.
+        parts = zip(rows.counts.cumsum() - rows.counts, rows.counts, strict=True)
+        named = {automatic_name(i): rows.cells.slice(*part) for i, part in enumerate(parts)}
+        return table_of_columns(named, bare=True)
+    is_mixed = rows.cells.type == pa.string() and options.kind != "neighbors"
+    is_narrow = options.kind is None and rows.counts.max() <= 3
+    if options.kind == "edges" or ((is_mixed or is_narrow) and not np.ptp(rows.counts)):
+        return spread(rows, bare=True)
+    return table

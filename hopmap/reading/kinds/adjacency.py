@@ -9,85 +9,63 @@ from scipy import sparse
 
 from hopmap.errors import InvalidInput, at_row
 from hopmap.reading.column import Column
-from hopmap.reading.context import Reading, listed
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.ids import row_ids
-from hopmap.reading.kinds.points import check_finite
-from hopmap.reading.labels import as_labels
+from hopmap.reading.kinds.layout import Layout
 from hopmap.reading.links import link_pairs, link_rows
-from hopmap.reading.table import Table
+from hopmap.reading.request import Request
+from hopmap.reading.table import Table, as_matrix
+from hopmap.reading.wording import listed
 
 
-def check_shape(shape: tuple[int, ...], reading: Reading) -> None:
-    if len(shape) != 2 or shape[0] != shape[1]:
+def holds_adjacency(table: Table, request: Request) -> bool:
+    layout = matrix_layout(table, None, request)
+    names, columns = layout.owner, layout.columns
+    if names is not None and names.dtype == "text" and len(table) <= 2 * len(columns):
+        # A matrix with a stray name, row or column is refused, not taken for points.
+        shared = {column.name for column in columns}.intersection(names.cells.to_pylist())
+        if len(shared) > max(2, len(table) / 2):
+            return True
+    is_plain = len(columns) == 1 or not any(column.is_list for column in columns)
+    if sum(len(column.cells) for column in columns) != len(table) ** 2 or not is_plain:
+        return False
+    if names and _match_names(names.cells, columns):
+        return True
+    has_numbers = names is not None and names.is_numeric and not names.is_row_names
+    if (
+        has_numbers
+        or request.known
+        or len(table) < 3
+        or not all(column.is_numeric for column in columns)
+    ):
+        return False
+    square = np.column_stack([column.numbers() for column in columns]).reshape(len(table), -1)
+    if ((square == 0) | (square == 1)).all():
+        return True
+    top = square[:100, :100].astype(np.float64)
+    error = 1e-3 * np.abs(top).max()
+    if np.abs(top.diagonal()).max() <= error or np.allclose(top, top.T, atol=error):
         raise InvalidInput(
-            f"the matrix is {' × '.join(map(str, shape))}, and an adjacency matrix must be square; "
-            "set other columns aside in label_columns, or set kind=points for rows of coordinates"
+            "an unnamed square table that is symmetric or has a zero diagonal could compare "
+            "vertices, or be points; set kind=adjacency or kind=points"
         )
-    reading.limits.check("max_vertices", shape[0], "the number of vertices")
+    return False
 
 
-def from_sparse(matrix: sparse.sparray, ids: pa.Array | None, reading: Reading) -> Dataset:
-    """Every stored entry is a link, zeros too, so no arithmetic may touch `matrix`."""
-    check_shape(matrix.shape, reading)
-    reading.limits.check("max_edges", matrix.nnz, "the number of edges")
-    n = matrix.shape[0]
-    if matrix.format in ("bsr", "dia"):
-        # These layouts store zeros as filler.
-        matrix = matrix.tocsr(copy=True)
-        matrix.eliminate_zeros()
-    is_ordered = matrix.format in ("csr", "coo")
-    matrix = matrix if matrix.format == "coo" else matrix.tocsr()
-    if matrix.dtype.kind == "f" and not (finite := np.isfinite(matrix.data)).all():
-        entry = finite.argmin()
-        raise InvalidInput(
-            f"{at_row(matrix.tocoo().row[entry])} stores {matrix.data[entry]}, which is no finite "
-            "number; mend that entry or remove it"
-        )
-    values = matrix.data if reading.keeps_values else None
-    if reading.wants_distances and matrix.nnz and (matrix.data == 1).all():
-        raise InvalidInput(
-            f"distances={reading.options.distances} needs distances, but the matrix only marks "
-            "its links with ones; export the distances, or leave the option out"
-        )
-    if matrix.format == "coo":
-        # Converting would add up repeated entries.
-        rows = matrix.row
-        links = link_pairs(rows, matrix.col, values, n, reading, lambda i: at_row(rows[i]))
-    else:
-        links = link_rows(matrix.indptr, matrix.indices, values, reading)
-    ids = row_ids(ids, None, n, reading)
-    links = links if is_ordered else links._replace(positions=None)
-    return Dataset("adjacency", ids, **links._asdict())
+def matrix_layout(table: Table, ids: pa.Array | None, request: Request) -> Layout:
+    labels = table.label_columns(request)
+    columns = [column for column in table.columns if column not in labels] or table.columns
+    names, first = table.find(request.options.id_column, "id_column"), columns[0]
+    is_text = first.dtype == "text" and len(table) > 2 and first.is_distinct
+    is_spare = len(columns) == len(table) + 1 and not request.known
+    if names is None and not first.is_list and (first.is_row_names or is_text or is_spare):
+        names = first
+    return Layout("adjacency", names, [c for c in columns if c is not names], ids)
 
 
-def from_array(matrix: np.ndarray, ids: pa.Array | None, reading: Reading) -> Dataset:
-    check_shape(matrix.shape, reading)
-    check_finite(matrix)
-    reading.limits.check("max_edges", int(np.count_nonzero(matrix)), "the number of edges")
-    rows, columns = np.nonzero(matrix)
-    values = matrix[rows, columns].astype(np.float64)
-    entries = sparse.coo_array((values, (rows, columns)), shape=matrix.shape)
-    return replace(from_sparse(entries, ids, reading), positions=None)
-
-
-def split_table(table: Table, reading: Reading) -> tuple[Column | None, list[Column]]:
-    """The column of row names, if any, and the columns of the matrix."""
-    labels = table.label_columns(reading)
-    columns = [column for column in table.columns if column not in labels]
-    names = table.chosen(reading.options.id_column, "id_column")
-    if names is None and columns:
-        first = columns[0]
-        is_text = first.nature == "text" and first.is_distinct and len(table) > 2
-        names = first if first.is_row_names or is_text or len(columns) == len(table) + 1 else None
-    return names, [column for column in columns if column is not names]
-
-
-def match_names(names: Column | None, columns: list[Column]) -> list[Column] | None:
-    """`columns` in the order of the row `names`, if both name the same vertices."""
-    if names is None or len(names) != len(columns) or names.nature == "list":
-        return None
-    rows = list(map(str, names.cells.to_pylist()))
+def _match_names(names: pa.Array, columns: list[Column]) -> list[Column] | None:
+    """`columns` in the order of `names`, if both name the same vertices."""
+    rows = list(map(str, names.to_pylist()))
     for spell in (str, _as_r_name):
         by_name = {spell(column.name): column for column in columns}
         if len(by_name) == len(rows) and by_name.keys() == set(map(spell, rows)):
@@ -100,22 +78,67 @@ def _as_r_name(name: str) -> str:
     return re.sub(r"\W", ".", name).casefold().removeprefix("x")
 
 
-def from_table(table: Table, ids: pa.Array | None, reading: Reading) -> Dataset:
+def from_table(table: Table, layout: Layout, request: Request) -> Dataset:
     table.check_rectangular()
-    names, columns = split_table(table, reading)
-    check_shape((len(table), len(columns)), reading)
-    is_named = Table(columns).is_named
+    names, columns, known = layout.owner, layout.columns, request.known
+    _check_shape(len(table), sum(int(column.counts.max()) for column in columns), request)
+    is_named = Table(columns).is_named and not columns[0].is_list
     is_numbered = names is None and all(column.name.isdecimal() for column in columns)
-    if matched := match_names(names, columns):
+    rows = known.ids if known else names.cells if names else pa.array([])
+    if matched := _match_names(rows, columns):
         columns = matched
-    elif is_numbered or (is_named and (names is None or names.counts_rows)):
+    elif not known and (is_numbered or (is_named and (names is None or names.counts_rows))):
         names = Column("header", pa.chunked_array([[column.name for column in columns]]))
-    elif is_named and names is not None:
-        odd = sorted(set(map(str, names.cells.to_pylist())) ^ {column.name for column in columns})
+    elif is_named:
+        odd = sorted(set(map(str, rows.to_pylist())) ^ {column.name for column in columns})
         raise InvalidInput(
             f"the rows and the columns of the matrix differ in the names {listed(odd, 4)}; "
             "name both after the same vertices, or set kind=points"
         )
-    matrix = np.column_stack([column.finite_numbers() for column in columns])
-    dataset = from_array(matrix, row_ids(ids, names, len(table), reading), reading)
-    return replace(dataset, labels=as_labels(table.label_columns(reading)))
+    matrix = as_matrix(columns)
+    request.limits.check("max_edges", int(np.count_nonzero(matrix)), "the number of edges")
+    ids = row_ids(layout.ids, names, len(table), request)
+    return replace(from_sparse(sparse.csr_array(matrix), ids, request), positions=None)
+
+
+def _check_shape(rows: int, columns: int, request: Request) -> None:
+    if columns != (len(request.known.ids) if request.known else rows):
+        need = "have a column for each earlier vertex" if request.known else "be square"
+        raise InvalidInput(
+            f"the matrix is {rows} × {columns}, and an adjacency matrix must {need}; "
+            "set other columns aside in label_columns, or set kind=points for rows of coordinates"
+        )
+    request.limits.check("max_vertices", rows, "the number of vertices")
+
+
+def from_sparse(matrix: sparse.sparray, ids: pa.Array | None, request: Request) -> Dataset:
+    """Every stored entry is a link, zeros too, so no arithmetic may touch `matrix`."""
+    n = matrix.shape[0]
+    _check_shape(n, matrix.shape[1] if matrix.ndim == 2 else 0, request)
+    request.limits.check("max_edges", matrix.nnz, "the number of edges")
+    is_ordered = matrix.format in ("csr", "coo")
+    if matrix.format in ("bsr", "dia"):
+        # These layouts store zeros as filler.
+        matrix = matrix.tocsr(copy=True)
+        matrix.eliminate_zeros()
+    matrix = matrix if matrix.format == "coo" else matrix.tocsr()
+    if matrix.dtype.kind == "f" and not (finite := np.isfinite(matrix.data)).all():
+        entry = finite.argmin()
+        raise InvalidInput(
+            f"{at_row(matrix.tocoo().row[entry])} stores {matrix.data[entry]}, which is no finite "
+            "number; mend that entry or remove it"
+        )
+    are_marks = bool(matrix.nnz and (matrix.data == 1).all())
+    if are_marks and request.needs_values:
+        raise InvalidInput(
+            f"distances={request.options.distances} needs distances, but the matrix only marks "
+            "its links with ones; export the distances, or leave the option out"
+        )
+    values = matrix.data if request.keeps_values and not are_marks else None
+    if matrix.format == "coo":
+        # Converting would add up repeated entries.
+        links = link_pairs(matrix.row, matrix.col, values, n, request, at_row)
+    else:
+        links = link_rows(matrix.indptr, matrix.indices, values, request)
+    links = links if is_ordered else links._replace(positions=None)
+    return Dataset("adjacency", row_ids(ids, None, n, request), **links._asdict())

@@ -3,114 +3,142 @@
 import numpy as np
 import pyarrow as pa
 
-from hopmap.errors import InvalidInput, at_row
+from hopmap.errors import InvalidInput
 from hopmap.reading.column import Column
-from hopmap.reading.context import Reading, counted, listed
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.ids import find_id_column, row_ids
+from hopmap.reading.kinds.layout import Layout
 from hopmap.reading.labels import as_labels
-from hopmap.reading.table import Table
+from hopmap.reading.names import words_of
+from hopmap.reading.request import Request
+from hopmap.reading.table import Table, as_matrix
+from hopmap.reading.wording import counted, listed
+
+_LONGITUDE = ("lon", "lng", "long", "longitude", "x")
+_LATITUDE = ("lat", "latitude", "y")
 
 
-def from_array(points: np.ndarray, ids: pa.Array | None, reading: Reading) -> Dataset:
-    ids = row_ids(ids, None, len(points), reading)
-    if points.dtype not in (np.float32, np.float64):
-        reading.limits.check("max_unpacked_bytes", 8 * points.size, "the size of the points")
-        points = points.astype(np.float64)
-    check_finite(points)
-    return Dataset("points", ids, points=points)
+def point_layout(table: Table, ids: pa.Array | None, request: Request) -> Layout | None:
+    """The vectors, if there are any, and else the plain numbers that are no names or codes."""
+    options, owner = request.options, find_id_column(table, request)
+    free = table.without(owner, *table.label_columns(request))
+    numbers = [column for column in free if column.is_numeric and not column.is_list]
+    vectors = table.find_run(options.key, "key")
+    if options.metric == "haversine" and not vectors:
+        vectors = _longitude_and_latitude(numbers)
+    vectors = vectors or _vectors(free, table)
+    has_spare = bool(vectors) or sum(c.dtype == "real" for c in numbers) > 1
+    has_spare |= len(table.columns) > 4 and len(table) > 10
+    serials = [c for c in numbers if has_spare and not table.bare and _is_serial(c, numbers)]
+    if owner is None or (owner.is_row_names and owner.counts_rows):
+        owner = next((c for c in serials if not (owner and c.counts_rows)), owner)
+    used = {*serials, *(c for c in numbers if _is_code(c))}
+    columns = vectors or [column for column in numbers if column not in used]
+    return Layout("points", owner, columns, ids) if columns else None
 
 
-def check_finite(matrix: np.ndarray) -> None:
-    if matrix.dtype.kind == "f" and not np.isfinite([matrix.min(), matrix.max()]).all():
-        row, column = np.argwhere(~np.isfinite(matrix))[0]
-        raise InvalidInput(
-            f"{at_row(row)} has {matrix[row, column]} in column {column}, which is no finite "
-            "number; fill it in or drop the row"
-        )
+def _vectors(columns: list[Column], table: Table) -> list[Column]:
+    """The widest column of numeric lists. Those of whole numbers must be of one length."""
+    columns = columns[:-1] if table.raggedness else columns
+    lists = [c for c in columns if c.is_list and c.is_numeric and len(c.cells)]
+    even = [c for c in lists if np.mean(np.isin(c.counts, (0, np.median(c.counts)))) >= 0.9]
+    found = even or [c for c in lists if c.dtype == "real" or table.bare]
+    widest = max((len(column.cells) for column in found), default=0)
+    return [column for column in found if 2 * len(column.cells) > widest]
 
 
-def from_table(table: Table, ids: pa.Array | None, reading: Reading) -> Dataset:
-    table.check_rectangular()
-    id_column = find_id_column(table, reading) or _row_numbers(table)
-    asked = table.label_columns(reading)
-    others = table.without(id_column, *asked)
-    if vectors := _find_vectors(table, others, reading):
-        coordinates, points = [vectors], _stack_vectors(vectors)
-    else:
-        counters = _row_counters(table)
-        coordinates = [c for c in others if _is_coordinate(c) and c not in counters]
-        if not coordinates:
-            raise InvalidInput(
-                f"none of the columns {listed(c.name for c in table.columns)} holds coordinates; "
-                "if this is a graph, set kind to edges or neighbors, and check the delimiter"
-            )
-        coordinates = _longitude_first(coordinates, reading)
-        points = np.column_stack([column.finite_numbers() for column in coordinates])
-    reading.note(
-        f"Took {counted(points.shape[1], 'coordinate')} from {listed(c.name for c in coordinates)}."
-    )
-    taken = set(coordinates)
-    labels = asked or [c for c in others if c not in taken and c.nature != "list"]
-    table.note_unused([id_column, *coordinates, *labels], reading)
-    dataset = from_array(points, row_ids(ids, id_column, len(table), reading), reading)
-    return Dataset("points", dataset.ids, points=dataset.points, labels=as_labels(labels))
+def _longitude_and_latitude(columns: list[Column]) -> list[Column]:
+    found = [
+        [
+            c
+            for c in columns
+            if c.name.casefold() in names or set(words_of(c.name)) & set(names[:-1])
+        ]
+        for names in (_LONGITUDE, _LATITUDE)
+    ]
+    return [*found[0], *found[1]] if len(found[0]) == len(found[1]) == 1 else []
 
 
-def _is_coordinate(column: Column) -> bool:
+def _is_code(column: Column) -> bool:
     """Whole numbers under a name such as `cluster` or `store_id` are codes, not places."""
     is_code = column.role in ("id", "label") or column.name.casefold() == "target"
-    is_numbered = column.name[-1:].isdigit()
-    return column.nature == "real" or (column.nature == "whole" and (is_numbered or not is_code))
+    return is_code and column.dtype == "whole" and not column.name[-1:].isdigit()
 
 
-def _row_numbers(table: Table) -> Column | None:
-    """A first column of serial numbers, such as an index that was saved under any name or none."""
-    first = table.columns[0]
-    is_free = _has_spare_columns(table) and first.role != "coordinate"
-    return first if is_free and _is_serial(first) else None
-
-
-def _row_counters(table: Table) -> set[Column]:
-    """Columns that run 0, 1, 2..., as each `reset_index` leaves one."""
-    columns = table.columns if _has_spare_columns(table) else []
-    return {c for c in columns if c.role != "coordinate" and c.counts_rows}
-
-
-def _has_spare_columns(table: Table) -> bool:
-    """Whether there would be points enough without a column of whole numbers."""
-    reals = sum(column.nature == "real" for column in table.columns)
-    is_wide = len(table.columns) > 4 and len(table) > 10
-    return not table.bare and (reals > 1 or is_wide)
-
-
-def _is_serial(column: Column) -> bool:
-    if column.nature != "whole" or not column.is_distinct:
+def _is_serial(column: Column, numbers: list[Column]) -> bool:
+    """Whether distinct whole numbers name the rows, as measurements would not."""
+    if column.dtype != "whole" or column.role == "coordinate" or not column.is_distinct:
         return False
     if column.counts_rows or column.name.casefold().endswith("id"):
         return True
+    values = np.nan_to_num(column.numbers()).astype(np.float64)
     # Measurements within so narrow a range would repeat, in more than 99 tables of 100.
-    return bool(len(column) ** 2 > 10 * np.ptp(column.numbers().astype(np.float64)) + 10)
+    if len(values) ** 2 > 10 * np.ptp(values) + 10:
+        return True
+    # So are account numbers of one length, and the first cell of a word vector.
+    is_alone = all(other.dtype == "real" for other in numbers if other is not column)
+    is_one_length = values.min() >= 1e5 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
+    is_token = column is numbers[0] and (len(numbers) > 8 or len(numbers) == 1)
+    return (is_token and is_alone) or (is_one_length and any(c.dtype == "real" for c in numbers))
 
 
-def _longitude_first(columns: list[Column], reading: Reading) -> list[Column]:
-    is_latitude_first = len(columns) == 2 and columns[0].name.casefold() in ("lat", "latitude")
-    return columns[::-1] if is_latitude_first and reading.options.metric == "haversine" else columns
+def is_sparse_part(column: Column, layout: Layout) -> bool:
+    """Whether the indices and the values of sparse vectors are taken for lists and for points."""
+    return column.name.endswith(".indices") and any(
+        c.name.endswith(".values") for c in layout.columns
+    )
 
 
-def _find_vectors(table: Table, columns: list[Column], reading: Reading) -> Column | None:
-    if reading.options.key is not None:
-        return table.find(reading.options.key, "key")
-    vectors = [c for c in columns if c.nature == "list" and c.items.is_numeric]
-    if len(vectors) > 1:
-        raise InvalidInput(f"{listed(c.name for c in vectors)} all hold vectors; choose one as key")
-    return vectors[0] if vectors else None
+def from_table(table: Table, layout: Layout, request: Request) -> Dataset:
+    table.check_rectangular()
+    columns, first = layout.columns, layout.columns[0]
+    if first.is_list:
+        _check_vectors(table, layout, request)
+    points = as_matrix(columns)
+    if points.dtype not in (np.float32, np.float64):
+        request.check_size(8 * points.size)
+        points = points.astype(np.float64)
+    if request.options.kind is None and not first.is_list:
+        _check_no_account_numbers(columns, points)
+    if not table.bare:
+        request.note(f"Took {counted(points.shape[1], 'coordinate')} from {listed(columns)}.")
+    others = table.without(layout.owner, *columns)
+    labels = table.label_columns(request) or [column for column in others if not column.is_list]
+    table.note_unused([layout.owner, *columns, *labels], request)
+    return Dataset(
+        "points",
+        row_ids(layout.ids, layout.owner, len(table), request),
+        points,
+        [column.name for column in columns] if table.is_named and not first.is_list else None,
+        labels=as_labels(labels),
+    )
 
 
-def _stack_vectors(column: Column) -> np.ndarray:
-    usual = int(np.median(column.lengths))
-    if not usual or (column.lengths != usual).any():
-        row = int((column.lengths != usual).argmax())
-        fault = f"has {counted(column.lengths[row], 'number')} where most rows have {usual}"
-        column.refuse(row, fault, "give every point the same, positive number of coordinates")
-    return column.items.finite_numbers().reshape(len(column), usual)
+def _check_vectors(table: Table, layout: Layout, request: Request) -> None:
+    first = layout.columns[0]
+    if any(is_sparse_part(column, layout) and len(column.cells) for column in table.columns):
+        raise InvalidInput(
+            "the vectors are sparse; make them dense, as Spark's vector_to_array does"
+        )
+    if len(layout.columns) > 1:
+        raise InvalidInput(f"{listed(layout.columns)} all hold vectors; choose one as key")
+    reals = [c for c in table.without(*table.label_columns(request)) if c.dtype == "real"]
+    if (
+        request.options.key is None
+        and sum(not c.is_list for c in reals) > 2 * first.counts.max() + 4
+    ):
+        raise InvalidInput(
+            f"{first} holds short vectors beside many plain numbers; choose it as key, or drop it"
+        )
+
+
+def _check_no_account_numbers(columns: list[Column], points: np.ndarray) -> None:
+    """Distinct whole numbers that dwarf all the rest would alone decide who is near."""
+    spans = np.ptp(points[:1000], axis=0)
+    widest = columns[int(spans.argmax())]
+    is_dwarfing = len(spans) > 2 and spans.max() > 1000 * np.sort(spans)[-2] > 0
+    if is_dwarfing and widest.dtype == "whole" and widest.is_distinct:
+        raise InvalidInput(
+            f"{widest} holds distinct whole numbers that dwarf the others; name it as id_column "
+            "or in label_columns, or set kind=points to use it as a coordinate"
+        )

@@ -103,7 +103,7 @@ def copy(origin: str, target: str) -> None:
 
 
 @main.command(cls=_WithAnalysisOptions)
-@click.argument("file", type=INPUT_FILE)
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
 @click.option(
     "-o",
     "--output",

@@ -12,21 +12,24 @@ import pyarrow as pa
 import pyarrow.json
 
 from hopmap.errors import InvalidInput
-from hopmap.reading.context import Content, Reading, shown
-from hopmap.reading.formats.values import of_rows, read_value
-from hopmap.reading.table import from_arrow
+from hopmap.reading.formats.documents import read_value
+from hopmap.reading.formats.flattening import table_of_arrow
+from hopmap.reading.formats.objects import table_of_rows
+from hopmap.reading.request import Request
+from hopmap.reading.table import Content, Table
 from hopmap.reading.threads import is_worth_threads
+from hopmap.reading.wording import shown
 
 _TYPED_BY_LINES = 1000
 
 
-def read_json(stream: IO[bytes], reading: Reading) -> Content:
-    value = parse_json(stream.read(), reading)
-    return value if isinstance(value, Content) else read_value(value, reading)
+def read_json(stream: IO[bytes], request: Request) -> Content:
+    value = parse_json(stream.read(), request)
+    return Content(value) if isinstance(value, Table) else read_value(value, request)
 
 
-def parse_json(data: bytes, reading: Reading) -> Any:
-    """The value of a document, or the `Content` of a file with a value on each line."""
+def parse_json(data: bytes, request: Request) -> Any:
+    """The value of a document, or the `Table` of a file with a value on each line."""
     text = data.decode("utf-8-sig")
     try:
         return json.loads(text, object_pairs_hook=_without_repeated_keys)
@@ -40,19 +43,15 @@ def parse_json(data: bytes, reading: Reading) -> Any:
     rows = (_parse_line(number, line) for number, line in _filled_lines(text))
     head = list(islice(rows, _TYPED_BY_LINES))
     if len(head) == _TYPED_BY_LINES and isinstance(head[0], dict):
-        # Left to guess, Arrow would turn ids into dates or floats. It gives up if types change.
+        # Left to guess, Arrow would turn ids into dates or floats. It gives up if types or keys
+        # change, so records with keys of their own never cost it rows × keys.
         with suppress(pa.ArrowException, OverflowError):
-            schema = pa.schema(pa.array(head).type)
+            schema = pa.schema(pa.infer_type(head[:2]))
             options = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error")
             threads = pyarrow.json.ReadOptions(use_threads=is_worth_threads(len(data)))
             table = pyarrow.json.read_json(pa.BufferReader(data), threads, options)
-            return Content(from_arrow(table, locate))
-    records = [*head, *rows]
-    if all(isinstance(record, dict) and len(record) == 1 for record in records):
-        pairs = [pair for record in records for pair in record.items()]
-        if pairs[0][0] != pairs[1][0]:
-            return _without_repeated_keys(pairs)
-    return Content(of_rows(records, reading, locate))
+            return table_of_arrow(table, locate)
+    return table_of_rows([*head, *rows], request, locate)
 
 
 def _filled_lines(text: str) -> Iterator[tuple[int, str]]:

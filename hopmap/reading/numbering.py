@@ -1,17 +1,41 @@
 """Numbers the vertices that a column of ids refers to."""
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.reading.links import PADDING
-from hopmap.reading.lookup import ABSENT, are_surely_distinct, positions_in
+from hopmap.reading.lookup import ABSENT, Index, are_surely_distinct
 from hopmap.reading.threads import BLOCK_SIZE, map_blocks
 
+PADDING = -1
 
-def encode(
+
+class Known:
+    """The vertices of an earlier result, ready to be looked up again and again."""
+
+    def __init__(self, ids: pa.Array) -> None:
+        self.ids = ids.cast(pa.string())
+
+    @cached_property
+    def are_numbers(self) -> bool:
+        return not pc.ascii_is_decimal(self.ids).false_count
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.ids)
+
+    def find(self, cells: pa.ChunkedArray) -> np.ndarray:
+        """The position of each cell among the ids, or `ABSENT`."""
+        cells = cells.cast(pa.string())
+        codes = self._index.find(cells)
+        if _has_accents(missed := cells.filter(codes == ABSENT).combine_chunks()):
+            codes[codes == ABSENT] = match_ids(missed, self.ids).fill_null(ABSENT)
+        return codes
+
+
+def number(
     cells: pa.ChunkedArray, known: pa.Array, padding: tuple[str, ...] = ()
 ) -> tuple[np.ndarray, pa.Array]:
     """The position of each cell in `known`, which grows by the ids that it lacks.
@@ -20,11 +44,11 @@ def encode(
     """
     if cells.type != known.type:
         cells, known = cells.cast(pa.string()), known.cast(pa.string())
-    codes = positions_in(cells, known)
+    codes = Index(known).find(cells)
     is_new = codes == ABSENT
     if not is_new.any():
         return codes, known
-    others = cells.filter(is_new).combine_chunks().dictionary_encode(null_encoding="encode")
+    others = cells.filter(is_new).dictionary_encode(null_encoding="encode").combine_chunks()
     distinct = others.dictionary
     found = match_ids(distinct, known)
     new = _first_spellings(without_words(distinct.filter(found.is_null()), padding))
@@ -55,18 +79,18 @@ def _has_accents(ids: pa.Array) -> bool:
     return ids.type == pa.string() and pc.string_is_ascii(ids).false_count > 0
 
 
-def encode_anew(cells: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
-    """`encode` with nothing known, so that ids are numbered as they first appear."""
+def number_anew(cells: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
+    """`number` with nothing known, so that ids are numbered as they first appear."""
     if 2 * len(_runs(cells, 0)[0]) > BLOCK_SIZE:
         # In no order, the top already holds most of the ids.
-        return encode(cells, _first_spellings(cells[: len(cells) // 8].unique()))
+        return number(cells, _first_spellings(cells[: len(cells) // 8].unique()))
     runs = map_blocks(partial(_runs, cells), range(0, len(cells), BLOCK_SIZE))
     starts, firsts = zip(*runs, strict=True)
     ids = pa.concat_arrays(firsts)
     if are_surely_distinct(ids) and not _has_accents(ids):
         codes = np.arange(len(ids), dtype=np.int32)
     else:
-        codes, ids = encode(pa.chunked_array([ids]), _first_spellings(ids.unique()))
+        codes, ids = number(pa.chunked_array([ids]), _first_spellings(ids.unique()))
     return np.repeat(codes, np.diff(np.concatenate(starts), append=len(cells))), ids
 
 

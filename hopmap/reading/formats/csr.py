@@ -1,4 +1,4 @@
-"""Sparse matrices that arrive as their parts, in JSON, .npz or HDF5."""
+"""CSR and CSC matrices that arrive as their parts, in JSON, .npz or HDF5."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,24 +8,26 @@ import numpy as np
 from scipy import sparse
 
 from hopmap.errors import InvalidInput, at_row
-from hopmap.reading.context import Reading, shown
+from hopmap.reading.request import Request
+from hopmap.reading.wording import shown
 
 _LAYOUTS = {"csr": sparse.csr_array, "csc": sparse.csc_array}
 
 
-def compressed(parts: Mapping[str, Any], reading: Reading, layout: str = "csr") -> sparse.sparray:
+def matrix_of_parts(parts: Mapping[str, Any], request: Request) -> sparse.sparray:
     """A matrix from indptr, indices and perhaps data and shape, which SciPy would trust unseen."""
     indptr, indices = (_flat(parts[name], name, "iu") for name in ("indptr", "indices"))
-    data, shape = parts.get("data"), parts.get("shape")
+    data, shape, layout = parts.get("data"), parts.get("shape"), str(parts.get("format", "csr"))
     data = np.ones(len(indices), np.int8) if data is None else _flat(data, "data", "biuf")
-    shape = (len(indptr) - 1,) * 2 if shape is None else tuple(_flat(shape, "shape", "iu").tolist())
+    usual = len(indptr) - 1, len(request.known.ids) if request.known else len(indptr) - 1
+    shape = usual if shape is None else tuple(_flat(shape, "shape", "iu").tolist())
     if len(data) != len(indices) or len(shape) != 2 or min(shape) < 1 or layout not in _LAYOUTS:
         raise InvalidInput(
             f"a {layout} matrix of shape {shape} with {len(indices):,} indices and {len(data):,} "
             "values cannot be; data must hold one number for each index of a csr or csc matrix"
         )
     major, minor = shape[::-1] if layout == "csc" else shape
-    reading.limits.check("max_vertices", max(shape), "the number of vertices")
+    request.limits.check("max_vertices", max(shape), "the number of vertices")
     ends = [*indptr[:1], *indptr[-1:], len(indptr)]
     if ends != [0, len(indices), major + 1] or (indptr[1:] < indptr[:-1]).any():
         raise InvalidInput(

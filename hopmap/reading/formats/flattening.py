@@ -1,0 +1,136 @@
+"""Makes plain columns and columns of lists out of nested values, from Python, NumPy or Arrow."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hopmap.errors import InvalidInput, at_row
+from hopmap.reading.column import Column, as_text
+from hopmap.reading.table import Table
+from hopmap.reading.wording import shown
+
+ROW = (list, tuple, set, np.ndarray)
+_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.MapType)
+_TEXTS = (pa.large_string(), pa.string_view())
+_RAREST_KEY = 1 / 16
+"""The share of the records that a key must be in to get a column, which keeps their size linear."""
+
+
+def table_of_columns(
+    columns: Mapping[Any, Any], locate: Callable[[int], str] = at_row, *, bare: bool = False
+) -> Table:
+    flat = [c for name, values in columns.items() for c in flatten(str(name), values)]
+    if len(lengths := set(map(len, flat))) > 1:
+        raise InvalidInput(
+            f"the columns have from {min(lengths):,} to {max(lengths):,} rows; make them as long"
+        )
+    return Table([replace(column, locate=locate) for column in flat], bare=bare)
+
+
+def table_of_arrow(table: pa.Table, locate: Callable[[int], str] = at_row) -> Table:
+    """A table with its pandas index, if any, in front."""
+    if len(set(table.column_names)) < table.num_columns:
+        raise InvalidInput("two columns have the same name; give each its own")
+    front = {}
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, str):
+            front[index] = table[index]
+        elif index["name"] or (index["start"], index["step"]) != (0, 1):
+            front[str(index["name"] or "")] = index["start"] + index["step"] * np.arange(len(table))
+    named = front | dict(zip(table.column_names, table.columns, strict=True))
+    columns = table_of_columns(named, locate).columns
+    return Table([replace(column, is_index=column.name in front) for column in columns])
+
+
+def flatten(name: str, values: Any) -> list[Column]:
+    """The columns of a value for each row. The fields of records are named by their path."""
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise InvalidInput(f"{shown(values)} is no column; give a list with a value for each row")
+    if isinstance(values, np.ndarray) and values.ndim and values.dtype.kind in "biuf":
+        cells = pa.chunked_array(
+            [values.astype(values.dtype.newbyteorder("="), copy=False).ravel()]
+        )
+        lengths = np.full(len(values), values[:1].size) if values.ndim > 1 else None
+        return [replace(column, lengths=lengths) for column in _of_arrow(name, cells)]
+    if hasattr(values, "__arrow_c_stream__") and getattr(values, "dtype", None) != "O":
+        return _of_arrow(name, pa.chunked_array(values))
+    values = values.tolist() if hasattr(values, "tolist") else list(values)
+    types = set(map(type, values))
+    if any(issubclass(kind, ROW) for kind in types):
+        rows = [v if isinstance(v, ROW) else () if v is None or v != v else (v,) for v in values]
+        is_numpy = types == {np.ndarray} and len({(row.dtype, row.ndim) for row in values}) == 1
+        items = np.concatenate(values) if is_numpy else list(chain.from_iterable(rows))
+        return _in_lists(flatten(name, items), np.fromiter(map(len, rows), np.int64))
+    if any(issubclass(kind, Mapping) for kind in types):
+        return _of_records(name, [value if isinstance(value, Mapping) else {} for value in values])
+    try:
+        return _of_arrow(name, pa.chunked_array([pa.array(values)]))
+    except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
+        # Values of several types, such as the ids 1 and "a", all become text.
+        return flatten(name, [None if v is None or v != v else str(v) for v in values])
+
+
+def _of_records(name: str, records: list[Mapping]) -> list[Column]:
+    counts, prefix = Counter(chain.from_iterable(records)), f"{name}." if name else ""
+    n, entries = len(records), counts.total()
+    if len(counts) > max(8, 2 * entries / max(sum(map(bool, records)), 1)):
+        # Keys of their own with a number each, as in {id: score}, are data and not names.
+        values = [value for record in records for value in record.values()]
+        if all(isinstance(value, int | float) for value in values):
+            keys = flatten(f"{prefix}key", list(chain.from_iterable(records)))
+            lengths = np.fromiter(map(len, records), np.int64)
+            return _in_lists([*keys, *flatten(f"{prefix}value", values)], lengths)
+    rarest = 0 if len(counts) <= 32 and entries >= n else _RAREST_KEY * n
+    kept = [key for key, count in counts.items() if count >= rarest]
+    columns = [c for key in kept for c in flatten(f"{prefix}{key}", [r.get(key) for r in records])]
+    if len(kept) < len(counts):
+        columns += flatten(f"{prefix}(rare keys)", [()] * n)
+    return columns
+
+
+def _of_arrow(name: str, cells: pa.ChunkedArray) -> list[Column]:
+    kind = cells.type
+    if pa.types.is_struct(kind):
+        fields = zip(kind, cells.flatten(), strict=True)
+        return [c for field, part in fields for c in _of_arrow(f"{name}.{field.name}", part)]
+    if isinstance(kind, _LISTS):
+        cells = cells.cast(pa.list_(kind.field(0).type)) if pa.types.is_map(kind) else cells
+        lengths = pc.list_value_length(cells).fill_null(0).to_numpy().astype(np.int64)
+        return _in_lists(_of_arrow(name, pc.list_flatten(cells)), lengths)
+    if pa.types.is_dictionary(kind):
+        # Arrow cannot take from the string views in which Polars keeps its categories.
+        plain = pa.large_string() if kind.value_type in (*_TEXTS, pa.string()) else kind.value_type
+        return _of_arrow(name, cells.cast(pa.dictionary(kind.index_type, plain)).cast(plain))
+    if kind in _TEXTS or pa.types.is_binary(kind) or pa.types.is_decimal(kind):
+        return [Column(name, as_text(cells))]
+    return [Column(name, cells.cast(pa.float32()) if pa.types.is_float16(kind) else cells)]
+
+
+def _in_lists(items: list[Column], lengths: np.ndarray) -> list[Column]:
+    """Columns with a row for each item, as columns whose rows hold `lengths` items."""
+    columns = []
+    for column in items:
+        if column.lengths is None:
+            columns.append(replace(column, lengths=lengths))
+        elif (column.lengths == 2).all():
+            # Each item is a pair of an id and a value.
+            for start, part in enumerate(("key", "value")):
+                columns.append(Column(f"{column.name}.{part}", column.cells[start::2], lengths))
+        else:
+            ends = np.r_[0, column.lengths.cumsum()][np.r_[0, lengths.cumsum()]]
+            columns.append(replace(column, lengths=np.diff(ends)))
+    return columns
+
+
+def flat_column(name: str, values: Any) -> Column:
+    """One value for each row, such as ids or a label."""
+    columns = flatten(name, values)
+    if len(columns) != 1 or (columns[0].counts != 1).any():
+        raise InvalidInput(f"{shown(name)} holds lists or records; give one value a row")
+    return replace(columns[0], lengths=None)

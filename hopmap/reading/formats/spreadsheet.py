@@ -1,0 +1,36 @@
+"""Excel workbooks. A sheet is read as its CSV would be, with its title and header."""
+
+import csv
+import io
+import warnings
+from typing import IO
+
+import openpyxl
+
+from hopmap.errors import InvalidInput
+from hopmap.reading.formats.text import table_of_text
+from hopmap.reading.names import matching
+from hopmap.reading.request import Request
+from hopmap.reading.table import Content
+from hopmap.reading.wording import listed
+
+
+def read_xlsx(stream: IO[bytes], request: Request) -> Content:
+    """The only filled sheet, or the one that `key` names."""
+    with warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+    for sheet in book.worksheets:
+        # Some writers state a wrong extent.
+        sheet.reset_dimensions()
+    sheets = {sheet.title: sheet for sheet in book.worksheets if any(map(any, sheet.values))}
+    key = request.options.key
+    name = matching(key, list(sheets)) if key else None
+    if name is None and len(sheets) != 1:
+        raise InvalidInput(f"the workbook's filled sheets are {listed(sheets)}; choose one as key")
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for row in sheets[name or next(iter(sheets))].values:
+        writer.writerow(row)
+        request.check_size(8 * text.tell())
+    table = table_of_text(text.getvalue().encode(), request.with_options(delimiter=","))
+    return Content(table, {"key": None if name else key})

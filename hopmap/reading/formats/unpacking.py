@@ -1,0 +1,116 @@
+"""Opens files and folders, unpacks them, and tells each format from its first bytes."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+import pyarrow as pa
+
+from hopmap.errors import HopmapError, InvalidInput
+from hopmap.reading.formats.signatures import recognise
+from hopmap.reading.names import natural_order
+from hopmap.reading.request import Request
+from hopmap.reading.table import Content
+from hopmap.reading.wording import shown
+
+Reader = Callable[[IO[bytes], str], Content]
+"""Reads a stream in the named format."""
+
+_CODECS: dict[str, Callable[[Any], Any]] = {
+    "gzip": gzip.open,
+    "bz2": bz2.open,
+    "xz": lzma.open,
+    "zstd": lambda file: pa.input_stream(pa.py_buffer(file.read()), compression="zstd"),
+}
+_DEEPEST_PACKING = 3
+_UNMEASURED_BYTES = 2**28
+"""How much is unpacked into memory before the whole is known to be within the limit."""
+
+
+def read_parts(paths: Iterable[Path], read: Reader, request: Request) -> Iterator[Content]:
+    """The content of each file, of each file in a folder, and of each in an archive."""
+    for path in paths:
+        names = [str(p.relative_to(path)) for p in path.rglob("*") if p.is_file()]
+        for part in [path / name for name in _data_files(names)] if path.is_dir() else [path]:
+            try:
+                file = part.open("rb")
+            except OSError as error:
+                raise InvalidInput(f"cannot open {shown(part.name)}: {error.strerror}") from None
+            with file:
+                stream = file if file.seekable() else io.BytesIO(file.read())
+                # Spark and Hadoop leave empty parts.
+                if stream.read(1):
+                    yield from _read_stream(stream, read, request, 0)
+
+
+def _data_files(names: Iterable[str]) -> list[str]:
+    """Without the likes of _SUCCESS, .crc and __MACOSX."""
+    kept = (name for name in names if not any(part[0] in "._" for part in PurePath(name).parts))
+    return sorted((name for name in kept if not name.endswith("/")), key=natural_order)
+
+
+def _read_stream(stream: IO[bytes], read: Reader, request: Request, depth: int) -> list[Content]:
+    stream.seek(0)
+    format = recognise(stream.read(4096))
+    stream.seek(0)
+    with _reporting(format):
+        if depth > _DEEPEST_PACKING:
+            raise ValueError("it is packed too many times over")
+        if format in _CODECS:
+            unpacked = _unpack(stream, _CODECS[format], request)
+            return _read_stream(unpacked, read, request, depth + 1)
+        if format != "zip":
+            return [read(stream, format)]
+        archive = zipfile.ZipFile(stream)
+        request.check_size(sum(member.file_size for member in archive.infolist()))
+        names = archive.namelist()
+        if "xl/workbook.xml" in names or all(name.endswith(".npy") for name in names):
+            with _reporting(format := "xlsx" if "xl/workbook.xml" in names else "npz"):
+                return [read(stream, format)]
+        if any(re.search(r"\.pkl$|^(mimetype|\[Content_Types\].xml)$", name) for name in names):
+            raise InvalidInput(
+                "the file is a PyTorch pickle or an office document other than .xlsx; export it "
+                "with np.save(file, tensor.numpy()), or save the spreadsheet as CSV"
+            )
+        members = filter(None, map(archive.read, _data_files(names)))
+        return [
+            c for data in members for c in _read_stream(io.BytesIO(data), read, request, depth + 1)
+        ]
+
+
+def _unpack(stream: IO[bytes], unpacking: Callable[[Any], Any], request: Request) -> IO[bytes]:
+    """The size that a packed file declares cannot be trusted, so a large one is measured first."""
+    unpacked, kept, size = unpacking(stream), io.BytesIO(), 0
+    while block := unpacked.read(2**22):
+        request.check_size(size := size + len(block))
+        kept.write(block if size <= _UNMEASURED_BYTES else b"")
+    stream.seek(0)
+    return kept if size <= _UNMEASURED_BYTES else io.BytesIO(unpacking(stream).read())
+
+
+@contextmanager
+def _reporting(format: str) -> Iterator[None]:
+    """Parsers raise all manner of errors, which become `InvalidInput`."""
+    try:
+        yield
+    except (HopmapError, MemoryError):
+        raise
+    except UnicodeDecodeError as error:
+        around = error.object[max(error.start - 20, 0) : error.end + 20].decode(errors="replace")
+        raise InvalidInput(
+            f"the text is not UTF-8 near {shown(around)}; save it with the UTF-8 encoding"
+        ) from None
+    except Exception as error:
+        # Some quote the stream, and with it the file's path.
+        reason = re.sub(r"<_io\..*>", "the file", str(error))[:200]
+        raise InvalidInput(
+            f"the file cannot be read as {format} ({reason}); check that it is not cut off, or "
+            "export it in another format"
+        ) from error

@@ -1,0 +1,73 @@
+"""Lists that are kept as text: [1 2], ['a', 'b'], {a,b}, tensor([1., 2.]) or 1.5;2.5;3."""
+
+import ast
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hopmap.reading.column import NUMBER, Column, as_text
+from hopmap.reading.request import Request
+from hopmap.reading.table import Table
+
+_LIST = r"(?s)^(?:[\w.]+\()?[\[{]+(?P<items>.*?)[\]}]+(?:,\s*\w+=.*)?\)?$"
+_NUMBERS = rf"^(?:[a-zA-Z]*\()?{NUMBER.pattern}(?:[,;|\s]+{NUMBER.pattern}){{2,}}\)?$"
+_NUMPY_SCALAR = r"np\.\w+\(([^)]*)\)"
+_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,]+""")
+
+
+def with_lists(table: Table, request: Request) -> Table:
+    kept = [*table.label_columns(request), table.find(request.options.id_column, "id_column")]
+    return replace(table, columns=[c if c in kept else _parsed(c) for c in table.columns])
+
+
+def _parsed(column: Column) -> Column:
+    if column.is_list or column.cells.type != pa.string():
+        return column
+    sample = [cell for cell in column.sample[:50] if cell not in ("", "\\N", "NULL")]
+    is_parted = any(re.search(r"""[\s,'"]""", cell) for cell in sample)
+    if is_parted and all(re.match(_LIST, c) and not re.search(r"""['"]: ?""", c) for c in sample):
+        items = pc.struct_field(pc.extract_regex(column.cells, _LIST), "items")
+    elif any(cell.count(".") > 1 for cell in sample) and all(re.match(_NUMBERS, c) for c in sample):
+        items = pc.replace_substring_regex(column.cells, r"^\w*\(|[;|)]", " ")
+    else:
+        return column
+    is_filled = pc.invert(pc.is_in(column.cells.fill_null(""), pa.array(["", "\\N", "NULL"])))
+    is_cut = pc.match_substring_regex(items, r"(^|[\s,])\.\.\.[\s,]|^\(").fill_null(True)
+    if (row := pc.index(pc.and_(is_filled, is_cut), True).as_py()) >= 0:
+        column.refuse(row, "is no plain, whole list", "save it as a list, in Parquet or JSON Lines")
+    items = items.fill_null("")
+    if "np." in sample[0]:
+        items = pc.replace_substring_regex(items, _NUMPY_SCALAR, r"\1")
+    if pc.any(pc.match_substring_regex(items, "['\"]")).as_py():
+        rows = [list(map(_unquoted, _ITEM.findall(cell))) for cell in items.to_pylist()]
+        return _listing(column, pa.chunked_array([rows], pa.large_list(pa.large_string())))
+    items = pc.ascii_trim_whitespace(pc.replace_substring(items, ",", " "))
+    return _listing(column, pc.ascii_split_whitespace(pc.if_else(pc.equal(items, ""), None, items)))
+
+
+def _unquoted(item: str) -> str:
+    if item[0] not in "'\"":
+        return item
+    try:
+        return ast.literal_eval(item) if "\\" in item else item[1:-1]
+    except SyntaxError:
+        return item
+
+
+def split_joined(column: Column) -> Column | None:
+    """Cells such as a|b|c as lists, if most are joined so."""
+    if column.is_list or column.cells.type != pa.string() or column.dtype == "whole":
+        return None
+    for separator in "|;, ":
+        if 2 * sum(separator in cell for cell in column.sample) > len(column.sample):
+            return _listing(column, pc.split_pattern_regex(column.cells, rf"\s*[{separator}]\s*"))
+    return None
+
+
+def _listing(column: Column, lists: pa.ChunkedArray) -> Column:
+    lengths = pc.list_value_length(lists).fill_null(0).to_numpy().astype(np.int64)
+    cells = as_text(pc.list_flatten(lists))
+    return replace(column, cells=cells, lengths=lengths, decimal_comma=False)

@@ -1,0 +1,198 @@
+"""Takes the layout that the evidence supports. Where two remain, or none, the caller is asked."""
+
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+
+from hopmap.errors import InvalidInput
+from hopmap.reading.column import is_whole
+from hopmap.reading.kinds.adjacency import holds_adjacency, matrix_layout
+from hopmap.reading.kinds.candidates import edge_layouts, list_layouts
+from hopmap.reading.kinds.layout import Layout
+from hopmap.reading.kinds.points import is_sparse_part, point_layout
+from hopmap.reading.names import role_of, says_only, words_of
+from hopmap.reading.request import Request
+from hopmap.reading.table import Table
+from hopmap.reading.wording import listed
+
+
+class Grade(IntEnum):
+    NONE = 0
+    CLOSES = 1
+    """What is listed has rows, but the lists are too few or too random to overlap."""
+    NAMED = 2
+    """The names say plainly that these are links, and the data do not speak against it."""
+    OVERLAPS = 3
+
+
+def choose_layout(table: Table, ids: pa.Array | None, request: Request) -> Layout:
+    options, kind = request.options, request.options.kind
+    if kind is None and (options.source_column or options.target_column):
+        target = table.find(options.target_column, "target_column")
+        kind = "neighbors" if target and target.is_list else "edges"
+    if kind == "adjacency" or (kind is None and holds_adjacency(table, request)):
+        return matrix_layout(table, ids, request)
+    if kind is None and not options.id_column:
+        _refuse_edges_or_grid(table)
+    graphs: list[Layout] = []
+    if kind in (None, "neighbors"):
+        graphs += list_layouts(table, ids, request)
+    if kind == "edges" or (kind is None and not options.id_column and not options.key):
+        graphs += edge_layouts(table, ids, request)
+    if kind is None:
+        graphs = [layout for layout in graphs if _could_be_meant(layout)]
+    graph = _best(graphs, table, is_asked=kind is not None)
+    if kind in ("neighbors", "edges"):
+        if graph is None and kind == "neighbors" and table.bare:
+            return Layout(kind, None, table.columns, ids, request.known, by_row=True)
+        if graph is None:
+            wanted = "a source and a target" if kind == "edges" else "ids or row numbers"
+            raise InvalidInput(
+                f"kind={kind} needs {wanted}, and the columns are {listed(table.columns)}; check "
+                "the delimiter, or name them as source_column and target_column"
+            )
+        return graph
+    if graph and _grade(graph) == Grade.OVERLAPS and graph.columns[0].is_list:
+        return graph
+    points = point_layout(table, ids, request)
+    if graph and _is_preferred(graph, points):
+        return graph
+    if points is None:
+        raise InvalidInput(
+            f"none of the columns {listed(table.columns)} holds coordinates, or ids of the rows; "
+            "check the delimiter, or set kind=edges or kind=neighbors"
+        )
+    return points
+
+
+def _refuse_edges_or_grid(table: Table) -> None:
+    """The pixels of a shape overlap as a graph's edges do, so no evidence tells them apart."""
+    columns = table.without()
+    if (
+        table.is_named
+        or table.columns[0].dtype == "text"
+        or any(c.dtype != "whole" for c in columns)
+    ):
+        return
+    widths = sum(column.counts for column in columns)
+    usual = int(np.median(widths))
+    is_spread = table.raggedness or not any(column.is_list for column in columns)
+    is_narrow = usual in (2, 3) and is_spread and np.mean(widths == usual) >= 0.9
+    if is_narrow or (table.bare and len(table) == 2):
+        raise InvalidInput(
+            "two or three unnamed runs of whole numbers could be edges, or points on a grid; "
+            "set kind=edges or kind=points (or kind=neighbors, for lists of row numbers)"
+        )
+
+
+def _could_be_meant(layout: Layout) -> bool:
+    first, owner = layout.columns[0], layout.owner
+    if layout.kind == "edges" and owner:
+        return owner.role != "coordinate" and (
+            owner.is_numeric == first.is_numeric or not _is_named(layout)
+        )
+    return len(layout.columns) > 1 or first.is_list
+
+
+def _is_named(layout: Layout) -> bool:
+    owner, first = layout.owner, layout.columns[0]
+    if not all(says_only(column.name, "target") for column in layout.columns):
+        return False
+    if layout.kind == "neighbors" or owner is None:
+        return first.is_list or not layout.is_numeric
+    # A lone `target` is what machine learning predicts.
+    return says_only(owner.name, "source") or (
+        owner.role == "id" and first.name.casefold() != "target"
+    )
+
+
+def _grade(layout: Layout) -> Grade:
+    evidence, owner = layout.evidence, layout.owner
+    if evidence.closure >= 0.25 and not layout.known and evidence.overlaps:
+        return Grade.OVERLAPS
+    if _is_named(layout) and evidence.repeats <= 0.8 * len(evidence):
+        return Grade.NAMED
+    if evidence.closure < 0.25 or evidence.reach < 0.1:
+        return Grade.NONE
+    if not layout.is_numeric or layout.known:
+        return Grade(evidence.repeats <= 0.6 * len(evidence))
+    # Any small whole numbers are among the row numbers, but only links span them without repeats.
+    highest = _highest([owner]) if owner and not layout.by_row else len(layout.columns[0])
+    spans = evidence.closure >= 0.9 and _highest(layout.columns) >= 0.7 * highest
+    return Grade(spans and 4 * evidence.repeats <= evidence.listers)
+
+
+def _highest(columns: list) -> float:
+    cells = (str(cell) for column in columns for cell in column.sample)
+    return max((float(cell) for cell in cells if is_whole(cell)), default=0)
+
+
+def _best(layouts: list[Layout], table: Table, *, is_asked: bool) -> Layout | None:
+    if len(layouts) < 2:
+        return next(iter(layouts), None)
+
+    def rank(layout: Layout) -> tuple:
+        ends = [layout.owner, layout.columns[0]] if layout.kind == "edges" else layout.columns[:1]
+        roles = [end.role for end in ends if end]
+        hints = "value" not in roles, roles.count("source") + roles.count("target")
+        is_list = layout.kind == "neighbors" and (layout.width > 1 or layout.columns[0].is_list)
+        is_list &= bool(layout.owner or not layout.known or layout.is_run)
+        return _grade(layout), is_list, layout.evidence.closure >= 0.25, *hints
+
+    def merit(layout: Layout) -> tuple:
+        # The titles of both ends make the same graph as their ids.
+        last_words = "".join(words_of(layout.columns[0].name)[-1:])
+        overlap = layout.evidence.support * layout.evidence.overlaps
+        return overlap, role_of(last_words) == "id"
+
+    top = max(map(rank, layouts))
+    tied = [layout for layout in layouts if rank(layout) == top]
+    best = max(tied, key=merit)
+    rivals = [
+        layout.columns[0]
+        for layout in tied
+        if table.is_named
+        and (top[0] == Grade.OVERLAPS or (layout.kind == "neighbors" and (top[0] or is_asked)))
+        if layout.columns[0] not in [*best.columns, best.owner]
+        if layout.evidence.support != best.evidence.support or top[0] != Grade.OVERLAPS
+    ]
+    if rivals:
+        option = "key" if best.kind == "neighbors" else "target_column"
+        names = listed([best.columns[0], *rivals])
+        raise InvalidInput(f"{names} could each hold the neighbours; choose one as {option}")
+    return best
+
+
+def _is_preferred(graph: Layout, points: Layout | None) -> bool:
+    """Whether a table that could be either is the graph. Raises if that stays open."""
+    grade, first, owner = _grade(graph), graph.columns[0], graph.owner
+    if points is None:
+        return grade > Grade.NONE or graph.evidence.closure >= 0.25 or graph.by_row
+    is_edges = graph.kind == "edges" and owner is not None
+    if is_edges and grade != Grade.NAMED and owner and owner.is_distinct:
+        return False
+    others = points.width - sum(c in points.columns for c in [owner, *graph.columns])
+    if grade == Grade.NONE:
+        # Text that leads nowhere, beside nothing but scores, is no cloud of points either.
+        is_open = not graph.is_numeric and all(c.role == "value" for c in points.columns)
+    elif grade > Grade.CLOSES or not graph.is_numeric or graph.known:
+        room = 3 * graph.width + 5 if grade > Grade.CLOSES else graph.width + 2
+        if others <= room or (first.is_list and grade > Grade.CLOSES):
+            return True
+        is_open = True
+    else:
+        is_hinted = (
+            first.role == "id" or not first.is_named
+            if is_edges
+            else graph.is_run and not is_sparse_part(first, points)
+        )
+        if is_hinted and others <= graph.width + 2 and first.role != "coordinate":
+            return True
+        is_open = not graph.evidence.repeats and others <= 1 and not (points.owner and is_edges)
+    if is_open:
+        raise InvalidInput(
+            f"{listed(graph.columns, 3)} could hold neighbours, or {listed(points.columns, 3)} "
+            f"could be coordinates; set kind={graph.kind} or kind=points"
+        )
+    return False
