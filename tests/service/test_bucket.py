@@ -15,6 +15,7 @@ from hopmap_worker.settings import Settings
 from hopmap_worker.store import bucket as buckets
 from hopmap_worker.store.jobs import open_store
 from tests.samples import gaussian
+from tests.service.test_parts import TABLE, parquet_parts, result
 from tests.service.test_stored_format import FORMAT_1
 
 POINTS = gaussian(120, 2)
@@ -65,6 +66,17 @@ def test_a_kept_source_is_the_jobs_own(on_bucket, lake):
     assert (first["error"], second["name"]) == (None, "nightly.npy")
     tables = [on_bucket.http.get(job["links"]["result"]).json() for job in (first, second)]
     assert tables[0] == tables[1] and tables[0]["vertices"]["id"] == ids
+
+
+@pytest.mark.parametrize("ending", ["", "/"])
+def test_a_source_may_be_a_folder_of_parts(on_bucket, lake, ending):
+    for number, content in enumerate(parquet_parts(3)):
+        lake.put(f"open/export/part-{number}.parquet", content)
+    for marker, content in (("_SUCCESS", b""), (".part-0.parquet.crc", b"crc")):
+        lake.put(f"open/export/{marker}", content)
+    lake.put("open/export-old/part-0.parquet", b"another folder")
+    job = on_bucket.submit(source=f"s3://lake/open/export{ending}", compute=["directed"])
+    assert result(on_bucket, job)["id"] == TABLE["id"].to_list()
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,14 @@ SMALL_VERTICES, SMALL_EDGES = 5000, 250_000
 SMALL_SECONDS = 10
 """After this, it passes on a job that is slow for another reason."""
 
-LEAST_BYTES = {"graph": (0, 30), "embedding": (400, 70)}
-"""For each vertex and each edge, at a stage's peak. `python -m benchmarks.memory` measures them."""
+LEAST_BYTES = {
+    "graph": (100, 35),
+    "density": (250, 40),
+    "eigenmap": (350, 35),
+    "embedding": (500, 75),
+}
+"""For each vertex and each edge, at a stage's peak: about two thirds of what
+`python -m benchmarks.memory` measures. Other stages count as the graph."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Size:
     vertices: int
     edges: int
     least_bytes: int
-    """Beyond what reading took. It errs low, so that no job which would fit is refused."""
+    """Beyond an idle runner's memory. It errs low, so that no job which would fit is refused."""
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
@@ -32,6 +38,8 @@ class Size:
             vertices = plan.links.shape[0]
             edges = min(plan.links.nnz, vertices * plan.k) if plan.trims else plan.links.nnz
         stages = {"graph", *(stage.name for stage in schedule(plan.options.stages))}
+        if plan.options.embedding_method == "mds":
+            stages.discard("embedding")  # It keeps nothing for each edge.
         rates = [LEAST_BYTES[stage] for stage in stages & LEAST_BYTES.keys()]
         return cls(vertices, edges, max(vertices * each + edges * edge for each, edge in rates))
 

@@ -38,6 +38,7 @@ class Work:
         self._settings, self._report = settings, report
         # Hours of work are worth waiting for a bucket. The slot keeps the time limit.
         self._store = open_store(settings, patience=math.inf)
+        self._library_bytes = psutil.Process().memory_info().rss
         self.parents = LoadedParents(self._store)
 
     def do(self, order: Order) -> Outcome | Outgrown:
@@ -112,8 +113,7 @@ class Work:
         size, limit = Size.of(plan), self._settings.max_job_memory_bytes
         if not size.is_small and not order.small_only:
             self.parents.forget_all()
-        # Memory that earlier jobs freed may still be resident, so the two are not added.
-        needed = max(size.least_bytes, psutil.Process().memory_info().rss)
+        needed = self._library_bytes + size.least_bytes
         if needed > limit:
             raise Refusal(
                 "memory_limit",
