@@ -169,8 +169,7 @@ def _with_heaps(rng: Generator, points: np.ndarray, log_density: np.ndarray, k: 
 
 def _recovered(graph: Graph) -> Graph:
     arcs = with_data(graph.union, np.ones(graph.union.nnz, np.int8))
-    undirected = replace(graph, arcs=arcs, directed=False, distances=None)
-    # Layouts start from these filters, so learning from `ordinal` would be circular.
+    undirected = replace(graph, arcs=arcs, directed=False, distances=None, ranks=None)
     return recover_direction(undirected, method="learned", dimension=None, seed=0).graph
 
 

@@ -105,7 +105,7 @@ def examples(sample: Sample, k: int) -> Iterator[tuple[str, np.ndarray, np.ndarr
     """
     graph, d = sample.measured(k), sample.dimensions[k]
     if is_informative(graph):
-        union = replace(graph, arcs=graph.union, directed=False, distances=None)
+        union = replace(graph, arcs=graph.union, directed=False, distances=None, ranks=None)
         targets = np.log([d, max(d, sample.filled)])
         yield DIRECTED_MODEL, graph_statistics(graph), targets
         yield UNDIRECTED_MODEL, graph_statistics(union), targets

@@ -76,6 +76,8 @@ def minimise(
         optimizer.param_groups[0]["lr"] = rate * min((step + 1) / _WARMUP_STEPS, 1 - step / steps)
         optimizer.zero_grad()
         value = loss(step)
+        if not value.isfinite():
+            raise FloatingPointError(f"the loss of step {step} is {value.item()}")
         value.backward()
         if max_norm:
             torch.nn.utils.clip_grad_norm_(layers, max_norm)

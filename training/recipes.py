@@ -14,9 +14,11 @@ from types import ModuleType
 
 RECIPES: dict[str, tuple[str, ...]] = {
     "rounds": (),
+    "fuzzy_rounds": (),
+    "volumes": ("rounds",),
     "dimension": (),
-    "density": ("rounds",),
-    "stacking": ("rounds", "dimension", "density"),
+    "density": ("rounds", "volumes"),
+    "stacking": ("rounds", "volumes", "dimension"),
 }
 """Each recipe, with those whose models make its inputs. These must stand above it."""
 

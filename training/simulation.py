@@ -4,6 +4,7 @@ Set TRAINING_CACHE to a directory to keep them between runs.
 """
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,6 +81,13 @@ def simulate_regular(seed: int, n: int, k: int) -> Sample:
     return Sample(
         neighbors.astype(np.int32), distances.astype(np.float32), np.full(k + 1, float(d))
     )
+
+
+def simulate_cloud(draw: Callable[..., np.ndarray], seed: int, n: int, k: int) -> Sample:
+    """The exact lists of the messy cloud `draw(rng, n)`."""
+    distances, neighbors = search(draw(np.random.default_rng(seed), n), max(k, 8))
+    lists = neighbors[:, :k].astype(np.int32), distances[:, :k].astype(np.float32)
+    return Sample(*lists, _levina_bickel(distances)[: k + 1])
 
 
 def list_matrix(neighbors: np.ndarray, values: np.ndarray) -> csr_array:

@@ -1,13 +1,14 @@
 """The model that weighs the layouts of `hopmap.direction.ordinal` against `learned`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice
 
 import numpy as np
 
 from hopmap.dimension.stage import estimate_dimension
-from hopmap.direction.learned import learned_probability
+from hopmap.direction.learned import learned_beliefs
 from hopmap.direction.ordinal import STACKING_MODEL, stacking_features
+from hopmap.direction.volumes import log_volumes
 from hopmap.models.mlp import MLP, load_model
 from training.clouds import log_uniform
 from training.fitting import fit_mlp
@@ -71,7 +72,9 @@ def example(number: int, most_arcs: int) -> tuple[np.ndarray, np.ndarray] | None
     dimension = estimate_dimension(graph, method="overlap").estimate
     if dimension is None or (dimension > 5.5 and rng.random() < 0.9):
         return None
-    features = stacking_features(graph, learned_probability(graph), dimension=dimension, seed=0)
+    beliefs = learned_beliefs(graph)
+    graph = replace(graph, log_volume=log_volumes(graph, beliefs))
+    features = stacking_features(graph, beliefs.probability, dimension=dimension, seed=0)
     assert features is not None
     entries = rng.integers(len(truth), size=SETTINGS.entries_per_graph)
     return features.inputs(entries), truth[entries]

@@ -4,6 +4,7 @@ States are floats here, not bytes, and the two entries of edge e are rows 2e and
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,27 +13,36 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from hopmap.direction import messages
+from hopmap.direction.fuzzy import SHARE_CHANNEL
 from hopmap.direction.learned import first_beliefs
 from hopmap.direction.messages import CHANNELS, HALF, ONE, Edges
 from hopmap.direction.probability import balanced_probability
 from hopmap.graph.structure import Graph, entry_rows
 from training.fitting import forward
+from training.unions import Example
 
+_DEPTH_CHANNEL = 1
+"""Is also taught how deep j lies in the ball of i, which says more than whether it does."""
 _EARLY_ROUND_WEIGHT = 0.03
-_SLACK = 0.05
+_SIDE_WEIGHT = 0.25
+"""Of the depths and memberships, beside the arcs."""
+_SLACK, _SIDE_SLACK = 0.05, 0.003
+"""Added to each loss before its logarithm, lest graphs with no error set the weights."""
 
 
 class Unrolled:
-    def __init__(self, graph: Graph) -> None:
-        self.edges = edges = Edges.of(graph)
+    def __init__(self, graph: Graph, weights: np.ndarray | None = None) -> None:
+        first = first_beliefs(graph, weights)
+        self.edges = edges = first.edges
         self.entries = np.c_[edges.forward, edges.backward].ravel()
         self.place = np.argsort(self.entries).astype(np.uint32)
         self.rows = torch.from_numpy(entry_rows(graph.arcs)[self.entries].astype(np.int64))
         self.degree = torch.from_numpy(graph.out_degree.clip(1))[:, None]
-        first, slots = first_beliefs(graph, edges), np.full(graph.n, -1, np.int32)
-        inputs = messages.gather_inputs(
-            edges, 0, len(edges.forward), first.states, first.row_means, slots
-        )
+        self.union, extra = first.union, np.empty((len(edges.forward), 0))
+        if first.union:
+            weight, extra = torch.from_numpy(first.union.weight), first.union.fixed
+            self.union = replace(first.union, weight=weight, ends=self.rows.view(-1, 2))
+        inputs = messages.all_inputs(edges, first.states, first.row_means, extra)
         self.fixed = torch.from_numpy(inputs[:, messages.FIXED :].copy())
         self.first_states = torch.from_numpy(first.states[self.entries] / np.float32(ONE))
         self.first_log_odds = torch.from_numpy(first.log_odds[self.entries])
@@ -40,30 +50,44 @@ class Unrolled:
         self.triangles, scale = _triangles(edges, self.place, counts.sum())
         self.triangle_scale = torch.from_numpy(scale)[:, None]
 
-    def loss(self, networks: list[list[Tensor]], truth: np.ndarray) -> Tensor:
-        """The log of the cross-entropy, which gives easy graphs their due.
+    def loss(self, networks: list[list[Tensor]], example: Example) -> Tensor:
+        """The logs of the cross-entropy and squared errors, which give easy graphs their due.
 
         Earlier rounds count a little too, which speeds up the start.
         """
-        wanted = torch.from_numpy(truth[self.entries]).float()
-        *early, last = (
-            binary_cross_entropy_with_logits(log_odds, wanted) for log_odds in self.run(networks)
+        listed, depth, memberships = (
+            torch.from_numpy(values[self.entries]).float()
+            for values in (example.listed, example.depth, example.memberships)
         )
-        return (last + _SLACK).log() + _EARLY_ROUND_WEIGHT * sum(early) / (last.detach() + _SLACK)
+        rounds = list(self.run(networks))
+        *early, last = (binary_cross_entropy_with_logits(each[0], listed) for each in rounds)
+        loss = (last + _SLACK).log() + _EARLY_ROUND_WEIGHT * sum(early) / (last.detach() + _SLACK)
+        states = rounds[-1][1]
+        errors = [states[:, _DEPTH_CHANNEL] - (depth.asinh() / 3).clamp(-1, 1)]
+        if self.union:
+            errors.append(2 * (self._memberships(states).view(-1) - memberships))
+        return loss + sum(_SIDE_WEIGHT * (e.square().mean() + _SIDE_SLACK).log() for e in errors)
 
-    def run(self, networks: list[list[Tensor]]) -> Iterator[Tensor]:
-        """The log odds of `entries` after each round."""
-        states, log_odds, count = self.first_states, self.first_log_odds, len(self.fixed)
+    def run(self, networks: list[list[Tensor]]) -> Iterator[tuple[Tensor, Tensor]]:
+        """The log odds and states of `entries` after each round."""
+        states, log_odds, count = self.first_states, self.first_log_odds, len(self.edges.forward)
         for network in networks:
             means = self._row_sums(states) / self.degree
             products = _ProductSums.apply(states, states.roll(HALF, 1), self.triangles, count)
             parts = states, means.index_select(0, self.rows), products * self.triangle_scale
-            inputs = torch.cat([*(part.view(count, -1) for part in parts), self.fixed], dim=1)
-            change = forward(network, inputs).view(-1, CHANNELS)
+            inputs = [*(part.view(count, -1) for part in parts), self.fixed]
+            if self.union:
+                memberships = self._memberships(states)
+                inputs += self.union.residuals(memberships, self._row_sums(memberships.view(-1)))
+            change = forward(network, torch.cat(inputs, dim=1)).view(-1, CHANNELS)
             log_odds = self._balanced(log_odds + change[:, 0])
             states = torch.nn.functional.hardtanh(states + change)
             states[:, 0] = log_odds.sigmoid()
-            yield log_odds
+            yield log_odds, states
+
+    def _memberships(self, states: Tensor) -> Tensor:
+        at_ends = states.view(-1, 2, CHANNELS)
+        return self.union.memberships(at_ends[..., 0], at_ends[..., SHARE_CHANNEL])
 
     def _balanced(self, log_odds: Tensor) -> Tensor:
         """The library finds each row's shift, and one Newton step from there has its gradient."""

@@ -5,10 +5,14 @@ probability that i lists j, and the network gives the others their meaning. They
 bytes, which saves memory and makes their sums exact, whatever the order of the vertices.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
+from hopmap.direction.probability import least_degree
 from hopmap.graph.structure import Graph, entry_rows
 from hopmap.runtime.kernels import in_parallel, kernel
 
@@ -66,10 +70,9 @@ class Edges(NamedTuple):
         # Three steps average over enough vertices to quieten the noise, yet stay in one cluster.
         for _ in range(3):
             surroundings = np.divide(arcs @ surroundings, divisor[:, None], dtype=np.float32)
-        # A low quantile, because a few strays may have lost edges.
-        least_degree = max(int(np.quantile(degree, 0.001)), k)
         backward = graph.mirror[forward]
-        return cls(arcs.indptr, arcs.indices, forward, backward, surroundings, k, least_degree)
+        least = least_degree(graph)
+        return cls(arcs.indptr, arcs.indices, forward, backward, surroundings, k, least)
 
 
 @kernel
@@ -118,33 +121,45 @@ def _store(
             means[i, channel] = total / (ONE * max(float(stop - start), 1.0))
 
 
+def all_inputs(
+    edges: Edges, states: np.ndarray, means: np.ndarray, extra: np.ndarray
+) -> np.ndarray:
+    """The inputs of every edge at once, followed by `extra`, as training takes them."""
+    inputs = np.empty((len(extra), INPUTS + extra.shape[1]), np.float32)
+    gather_inputs(edges, 0, states, means, np.full(len(means), -1, np.int32), inputs)
+    inputs[:, INPUTS:] = extra
+    return inputs
+
+
 @kernel
 def gather_inputs(
-    edges: Edges, start: int, stop: int, states: np.ndarray, means: np.ndarray, slots: np.ndarray
-) -> np.ndarray:
-    """The network's input for the edges from `start` to `stop`. See `list_triangles` for `slots`.
+    edges: Edges,
+    start: int,
+    states: np.ndarray,
+    means: np.ndarray,
+    slots: np.ndarray,
+    inputs: np.ndarray,
+) -> None:
+    """Fill the first columns of `inputs` for the edges from `start` on. See `list_triangles`.
 
     Each vertex m linked to both ends adds the product of the states of (i, m) and (j, m), the
     second with its halves swapped, so that the two ends can be asked different questions.
     """
     # Unsigned indices spare numba its test for negative ones.
-    inputs = np.empty((stop - start, INPUTS), np.float32)
-    sides, k = empty_sides(edges, start, stop), edges.k
+    stop = start + len(inputs)
+    sides, sums, k = empty_sides(edges, start, stop), np.empty(CHANNELS, np.int32), edges.k
     # Descent is quickest on inputs of about unit size around zero; log k is zero at the usual 14.
     log_k = min(np.log(k) / 2 - 1.3, _MAX_LOG_K)
     surplus = min(np.log(edges.least_degree / k), _MAX_SURPLUS)
     for edge in range(start, stop):
         row = np.uint32(edge - start)
         count = list_triangles(edges, edge, edge == start, slots, sides)
-        scale = triangle_scale(k, count) / ONE**2
-        for channel in range(HALF):
-            low = high = 0
-            for triangle in range(count):
-                at_i, at_j = sides[triangle, 0], sides[triangle, 1]
-                low += states[at_i, channel] * states[at_j, HALF + channel]
-                high += states[at_i, HALF + channel] * states[at_j, channel]
-            inputs[row, TRIANGLES + channel] = low * scale
-            inputs[row, TRIANGLES + HALF + channel] = high * scale
+        scale = np.float32(triangle_scale(k, count) / ONE**2)
+        sums[:] = 0
+        for triangle in range(count):
+            add_crossed_product(sums, states, sides[triangle, 0], sides[triangle, 1])
+        for channel in range(CHANNELS):
+            inputs[row, TRIANGLES + channel] = np.float32(sums[channel]) * scale
         entries = edges.forward[edge], edges.backward[edge]
         for end in range(2):
             entry, vertex = np.uint32(entries[end]), np.uint32(edges.indices[entries[1 - end]])
@@ -163,7 +178,6 @@ def gather_inputs(
         inputs[row, FIXED + 10] = log_k
         inputs[row, FIXED + 11] = 2 / k
         inputs[row, FIXED + 12] = surplus
-    return inputs
 
 
 @kernel
@@ -181,7 +195,8 @@ def apply_changes(
         for end in range(2):
             entry = np.uint32(entries[end])
             log_odds[entry] += changes[row, end * CHANNELS]
-            for channel in range(1, CHANNELS):
+            # A length that is not constant gets vector code. The first channel is rewritten later.
+            for channel in range(states.shape[1]):
                 change = changes[row, np.uint32(end * CHANNELS + channel)]
                 state = states[entry, channel] * np.float32(1 / ONE)
                 following[entry, channel] = _byte(state + change)
@@ -224,6 +239,29 @@ def list_triangles(
 def triangle_scale(k: int, count: int) -> float:
     """Between a mean, which is noisy on few triangles, and a sum, which fades in high dimension."""
     return 2 / np.sqrt(max(k, count / 4) * (count + 1))
+
+
+@intrinsic
+def add_crossed_product(_: Any, sums: Any, states: Any, a: Any, b: Any) -> Any:
+    """sums += states[a] * np.roll(states[b], HALF), as vector instructions.
+
+    numba makes scalar code of so short a loop, which takes several times as long.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        small, wide = (ir.VectorType(ir.IntType(bits), CHANNELS) for bits in (8, 32))
+        total, rows = (
+            builder.bitcast(
+                context.make_array(kind)(context, builder, array).data, vector.as_pointer()
+            )
+            for kind, array, vector in zip(signature.args, arguments, (wide, small), strict=False)
+        )
+        x, y = (builder.load(builder.gep(rows, [row]), align=1) for row in arguments[2:])
+        y = builder.shuffle_vector(y, y, wide([channel ^ HALF for channel in range(CHANNELS)]))
+        product = builder.mul(builder.sext(x, wide), builder.sext(y, wide))
+        builder.store(builder.add(builder.load(total, align=4), product), total, align=4)
+
+    return types.void(types.int32[::1], states, types.intp, types.intp), generate
 
 
 @kernel

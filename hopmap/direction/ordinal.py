@@ -12,9 +12,8 @@ from hopmap.graph.structure import Graph, entry_rows
 from hopmap.models.mlp import load_model
 from hopmap.runtime.progress import Progress, portion, unreported
 from hopmap.solvers.balls import Balls, fit_balls
-from hopmap.solvers.bradley_terry import balance_bands
 from hopmap.solvers.mds import landmark_mds
-from hopmap.solvers.radii import filtered_radius
+from hopmap.solvers.radii import radius_of_volume
 
 STACKING_MODEL = "direction_stacking"
 
@@ -135,7 +134,8 @@ def stacking_features(
             )
         return replace(balls, radius=balls.radius.clip(1e-30, 1e30))
 
-    radius = filtered_radius(guess, balance_bands(guess, columns, unreported), columns)
+    assert graph.log_volume is not None
+    radius = radius_of_volume(graph, graph.log_volume, columns)
     roomy = fit(columns + 1, radius, _ROOMY_ROUNDS, portion(progress, 0, 0.35))
     first = Evidence.of(graph, roomy, learned)
     if first.overall > max_misfit:

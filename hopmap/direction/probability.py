@@ -1,25 +1,54 @@
 """The chance that each entry of an undirected graph is an arc, given that each list has k."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hopmap.graph.structure import Graph, entry_rows, keep_best
 from hopmap.runtime.kernels import in_parallel, kernel
 
+# Of the edges that both ends would drop by chance. Ties and an approximate search lose a few, and
+# weights that merely tend to fall with distance lose a third or more.
+_MOST_LOST = 0.1
+
+
+def least_degree(graph: Graph) -> int:
+    """The length of the lists that made the graph, which is above k if the caller wants fewer."""
+    # A low quantile, because a few strays may have lost edges.
+    return max(int(np.quantile(graph.out_degree, 0.001)), graph.k)
+
+
+def ordering_keys(graph: Graph, values: np.ndarray) -> np.ndarray | None:
+    """`values`, turned to grow with distance, if they put every vertex's neighbours in order.
+
+    They do if each edge is among the best k of one of its ends, as it is with any one function of
+    distance, such as a similarity or a Gaussian kernel of fixed width.
+    """
+    values, whole = values.astype(np.float64), replace(graph, k=least_degree(graph))
+
+    def lost(probability: np.ndarray) -> float:
+        return (1 - probability) @ (1 - probability[graph.mirror])
+
+    by_chance = lost(np.minimum(whole.k / graph.out_degree[entry_rows(graph.arcs)], 1))
+    for keys in (values, -values):
+        if lost(nearest_probability(whole, keys)) < _MOST_LOST * by_chance:
+            return keys
+    return None
+
 
 def kth_distance(graph: Graph, distances: np.ndarray) -> np.ndarray:
     """For each vertex, the longest of its k shortest entries."""
     kept = keep_best(graph.arcs, -distances, graph.k)[1]
-    radius = np.zeros(graph.n, distances.dtype)
+    radius = np.full(graph.n, -np.inf, distances.dtype)
     np.maximum.at(radius, entry_rows(graph.arcs)[kept], distances[kept])
     return radius
 
 
-def nearest_probability(graph: Graph) -> np.ndarray:
-    """With known distances only a tie for the last places is in doubt."""
-    assert graph.distances is not None
+def nearest_probability(graph: Graph, distances: np.ndarray) -> np.ndarray:
+    """With distances, or keys that grow with them, only a tie for the last places is in doubt."""
     rows = entry_rows(graph.arcs)
-    radius = kth_distance(graph, graph.distances)[rows]
-    inside, tied = graph.distances < radius, graph.distances == radius
+    radius = kth_distance(graph, distances)[rows]
+    inside, tied = distances < radius, distances == radius
     places = graph.k - np.bincount(rows, inside)
     chance = np.minimum(places / np.bincount(rows, tied).clip(1), 1)
     return inside + tied * chance[rows]

@@ -1,23 +1,28 @@
 """The direction stage, and the choice between its methods."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import exp
 
 import numpy as np
 
-from hopmap.direction.learned import learned_probability
+from hopmap.direction.fuzzy import SHARE_CHANNEL, is_fuzzy_union
+from hopmap.direction.learned import learned_beliefs
 from hopmap.direction.ordinal import ordinal_probability
-from hopmap.direction.probability import nearest_probability
+from hopmap.direction.probability import nearest_probability, ordering_keys
 from hopmap.direction.selection import best_lists
 from hopmap.direction.summary import DirectedSummary
+from hopmap.direction.volumes import log_volumes
 from hopmap.findings import Findings
-from hopmap.graph.structure import Graph
+from hopmap.graph.structure import Graph, ranks_of
 from hopmap.options import DirectionMethod
 from hopmap.runtime.progress import Progress, portion, unreported
+from hopmap.section import Caveat
 from hopmap.solvers.overlap import is_informative, read_overlap
 
 # Past any of these, `auto` keeps to `learned`: a layout would gain too little for its time.
 _MAX_DIMENSION, _MAX_ENTRIES, _MAX_MISFIT = 5.5, 1_000_000, 0.03
+# Removing one vertex in fifty leaves about this share with too few edges.
+_MOST_SHORT = 0.02
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -45,6 +50,13 @@ def run(found: Findings, progress: Progress) -> DirectedSummary:
         progress=progress,
     )
     found.graph, found.confidence = direction.graph, direction.confidence
+    if graph.distances is None and (short := np.mean(graph.out_degree < graph.k)) > _MOST_SHORT:
+        message = (
+            f"{short:.0%} of the vertices have fewer than k={graph.k} edges, as when some were "
+            "removed after the search. Lost edges pass for sparse places, so search again among "
+            "those that are left, or send the directed lists."
+        )
+        found.warnings.append(Caveat(code="subset_of_union", message=message))
     return direction.summary
 
 
@@ -58,10 +70,20 @@ def recover_direction(
 ) -> Direction:
     """Choose, for each vertex of an undirected graph, the k neighbours that it lists."""
     if method == "auto" and graph.distances is not None:
-        probability = nearest_probability(graph)
-        return _direction(graph, "distance", probability, probability)
+        return _nearest(graph, "distance", graph.distances)
+    if graph.out_degree.max() <= graph.k:
+        certain = np.ones(graph.arcs.nnz)
+        return _direction(graph, "learned" if method == "auto" else method, certain, certain)
+    if method == "auto" and graph.values is not None:
+        if (keys := ordering_keys(graph, graph.values)) is not None:
+            return _nearest(graph, "rank", keys)
+        if is_fuzzy_union(graph, graph.values):
+            return _from_weights(graph, graph.values, progress)
     dimension = _layout_dimension(graph, method, dimension)
-    learned = learned_probability(graph, portion(progress, 0, 0.25 if dimension else 1))
+    share = 0.3 if dimension else 1
+    beliefs = learned_beliefs(graph, None, portion(progress, 0, 0.85 * share))
+    graph, learned = replace(graph, log_volume=log_volumes(graph, beliefs)), beliefs.probability
+    progress(share)
     if method == "shared":
         # Von Luxburg and Alamgir (2013), section 7. The probability only breaks ties.
         return _direction(graph, "shared", graph.shared + learned / 2, learned)
@@ -72,12 +94,26 @@ def recover_direction(
             dimension=dimension,
             seed=seed,
             max_misfit=_MAX_MISFIT if method == "auto" else 1,
-            progress=portion(progress, 0.25, 1),
+            progress=portion(progress, share, 0.95),
         )
-        progress(1.0)
         if placed is not None:
+            graph = replace(graph, log_volume=log_volumes(graph, beliefs.revised(placed)))
+            progress(1.0)
             return _direction(graph, "ordinal", placed, placed)
+    progress(1.0)
     return _direction(graph, "learned", learned, learned)
+
+
+def _nearest(graph: Graph, method: str, keys: np.ndarray) -> Direction:
+    probability = nearest_probability(graph, keys)
+    return _direction(graph, method, probability, probability, keys)
+
+
+def _from_weights(graph: Graph, weights: np.ndarray, progress: Progress) -> Direction:
+    beliefs = learned_beliefs(graph, weights, progress)
+    # A list's memberships fall with distance.
+    keys = -weights * (1 + beliefs.channel(SHARE_CHANNEL))
+    return _direction(graph, "fuzzy", beliefs.probability, beliefs.probability, keys)
 
 
 def _layout_dimension(graph: Graph, method: DirectionMethod, given: float | None) -> float | None:
@@ -89,8 +125,17 @@ def _layout_dimension(graph: Graph, method: DirectionMethod, given: float | None
     return dimension if method == "ordinal" or (dimension or 0) < _MAX_DIMENSION else None
 
 
-def _direction(graph: Graph, method: str, scores: np.ndarray, probability: np.ndarray) -> Direction:
+def _direction(
+    graph: Graph,
+    method: str,
+    scores: np.ndarray,
+    probability: np.ndarray,
+    keys: np.ndarray | None = None,
+) -> Direction:
+    """Keep each row's highest `scores`, and rank them by `keys`, which grow with distance."""
     directed, kept = best_lists(graph, scores)
+    if keys is not None:
+        directed = replace(directed, ranks=ranks_of(directed.arcs, keys[kept]))
     confidence = probability[kept].astype(np.float32, copy=False)
     summary = DirectedSummary(
         method=method, edges=len(confidence), expected_correct=confidence.mean(dtype=float)

@@ -8,6 +8,8 @@ from hopmap.graph.summary import Evidence
 
 _STRAY_SHARE = 0.01
 """Vertices that may have lost links, as to a quality filter, without changing the graph's kind."""
+# Where over this share of a subset's degrees are too low, the rest no longer show who lists whom.
+_MOST_WORN = 0.1
 # Nearest neighbours, even of 200-dimensional noise, return 15% of their arcs beyond chance, and
 # half as many after filtering. Top lists by inner product or co-occurrence return 1 to 7%.
 _LEAST_RETURNED = 0.08
@@ -47,6 +49,15 @@ def union_kind(degrees: np.ndarray, asked: int | None) -> tuple[Evidence, int]:
     # has a cliff there. Strays make smaller steps below it.
     counts = np.bincount(degrees)[: int(np.quantile(degrees, _STRAY_SHARE, method="higher")) + 1]
     k = int(np.argmax(counts / (1 + np.r_[0, counts[:-1]])))
+    # In a subset of the vertices, lost edges wear the cliff down to the steepest part of a slope.
+    rises = np.diff(np.bincount(degrees), prepend=0)
+    steepest = int(rises.argmax())
+    # Counts vary by about their square root.
+    is_worn = rises[steepest] > 2 * rises[k] + 3 * np.sqrt(np.sum(degrees == steepest))
+    is_mostly_whole = np.mean(degrees < steepest) < _MOST_WORN and _fits_union(degrees, steepest)
+    if is_worn and steepest > k and (is_mostly_whole or _fits_union(degrees, k)):
+        reason = f"Every edge is returned, and the degrees rise most at {steepest}, as in a subset."
+        return Evidence(kind="union", reason=reason), steepest
     if any(_fits_union(degrees, guess) for guess in {k, asked or k}):
         reason = f"Every edge is returned, and the degrees start at {k}."
         return Evidence(kind="union", reason=reason), k

@@ -29,6 +29,8 @@ class Graph:
     directed: bool = True
     recovered: bool = False
     """The direction is an estimate: the input had none."""
+    log_volume: np.ndarray | None = None
+    """Each vertex's d · log r, if that was estimated along with the direction."""
     distances: np.ndarray | None = None
     """The plain length of each arc."""
     ranks: np.ndarray | None = None
@@ -130,6 +132,7 @@ class Graph:
             arcs=diagonal_block(self.arcs, slice(0, n)),
             starts=self.starts[: count + 1],
             **self.arc_data(slice(self.arcs.indptr[n])),
+            log_volume=None if self.log_volume is None else self.log_volume[:n],
             points=None if self.points is None else self.points[:n],
             counts=None if self.counts is None else self.counts[:n],
         )

@@ -23,10 +23,14 @@ def balance_bands(graph: Graph, dimension: float, progress: Progress) -> Bands:
     """The bands of log p = v d / (d + 2) + log k_i, where v is the strength of `fit_strengths`.
 
     v would be −d log r if one-way arcs were as long as others. But they reach the rim of the
-    ball, where the mean square distance is (d + 2) / d times that inside it.
+    ball, where the mean square distance is (d + 2) / d times that inside it. Recovered arcs
+    are too unsure to rank, and bring volumes of their own.
     """
-    strength = fit_strengths(graph, portion(progress, 0, 0.7))
-    rough = strength * dimension / (dimension + 2) + np.log(list_lengths(graph))
+    if graph.log_volume is None:
+        rough = fit_strengths(graph, portion(progress, 0, 0.7)) * dimension / (dimension + 2)
+    else:
+        rough = -graph.log_volume
+    rough += np.log(list_lengths(graph))
     return split_into_bands(graph, rough, dimension=dimension, progress=portion(progress, 0.7, 1))
 
 

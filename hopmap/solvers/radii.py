@@ -10,8 +10,13 @@ _WIDEST_LOG_RADIUS = 30.0
 
 
 def filtered_radius(graph: Graph, bands: Bands, dimension: float) -> np.ndarray:
-    """The radii that the `radius` filter makes of the bands of a rough log density."""
-    log_volume = np.log(list_lengths(graph)) - bands.filtered(load_filter("radius"))
+    """The radii that the `radius` filter makes of the bands of a rough log density.
+
+    Volumes that came with a recovered direction need no filter.
+    """
+    log_volume = graph.log_volume
+    if log_volume is None:
+        log_volume = np.log(list_lengths(graph)) - bands.filtered(load_filter("radius"))
     return radius_of_volume(graph, log_volume, dimension)
 
 

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from hopmap.direction.learned import ROUND_MODELS, learned_probability
+from hopmap.direction.learned import FUZZY_ROUND_MODELS, ROUND_MODELS, learned_beliefs
 from hopmap.models.mlp import load_model
 from training.fitting import fit_mlp
 from training.simulation import simulate
+from training.unions import union_example
 
 torch = pytest.importorskip("torch", reason="needs the training extra")
 
@@ -27,12 +28,14 @@ def test_a_fit_finds_a_known_function_of_unscaled_inputs_and_repeats():
     assert (first(inputs) == second(inputs)).all()
 
 
-def test_the_unrolled_rounds_compute_what_the_library_does():
-    graph, _ = simulate(1, 400, 10).undirected(10)
-    networks = [list(map(torch.from_numpy, load_model(name).layers)) for name in ROUND_MODELS]
-    unrolled = Unrolled(graph)
-    *_, log_odds = unrolled.run(networks)
-    difference = log_odds.sigmoid().numpy() - learned_probability(graph)[unrolled.entries]
+@pytest.mark.parametrize("models", [ROUND_MODELS, FUZZY_ROUND_MODELS], ids=["bare", "fuzzy"])
+def test_the_unrolled_rounds_compute_what_the_library_does(models):
+    example = union_example(simulate(1, 400, 10), 10)
+    given = example.graph, example.weights if models is FUZZY_ROUND_MODELS else None
+    networks = [list(map(torch.from_numpy, load_model(name).layers)) for name in models]
+    unrolled = Unrolled(*given)
+    *_, (log_odds, _) = unrolled.run(networks)
+    difference = log_odds.sigmoid().numpy() - learned_beliefs(*given).probability[unrolled.entries]
     # The library rounds its states to bytes.
     assert np.abs(difference).mean() < 0.005
 
