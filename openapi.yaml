@@ -929,7 +929,7 @@ paths:
     get:
       tags:
       - results
-      summary: Get a picture of the embedding, coloured by density
+      summary: Get a picture of the map, coloured by any column
       operationId: get_plot
       parameters:
       - name: id
@@ -941,6 +941,16 @@ paths:
           type: string
           examples:
           - 06651e9a3c5d80f3b1c07a52d94e6b18a0c4d7
+      - name: color
+        in: query
+        description: A column of the vertex table. By default the density, or else the in-degree.
+        required: false
+        schema:
+          title: Color
+          description: A column of the vertex table. By default the density, or else the in-degree.
+          examples:
+          - in_degree
+          type: string
       responses:
         '404':
           description: '`not_found`: Not found. `not_computed`: The job did not compute this.'

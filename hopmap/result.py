@@ -133,11 +133,14 @@ class Result:
 
         annotate(self, adata, key)
 
-    def plot(self) -> "Image":
-        """The map as a Pillow image, which a notebook shows and `.save(path)` writes."""
+    def plot(self, color: str | None = None) -> "Image":
+        """The map as a Pillow image, which a notebook shows and `.save(path)` writes.
+
+        `color` names a column of `vertices()`, and by default is the density.
+        """
         from hopmap.output.notebook import picture
 
-        return picture(self)
+        return picture(self, color)
 
     def _repr_html_(self) -> str:
         from hopmap.output.notebook import as_html

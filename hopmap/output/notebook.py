@@ -6,13 +6,13 @@ from io import BytesIO
 
 from PIL import Image
 
-from hopmap.output.plot import draw
+from hopmap.output.plot import draw_result
 from hopmap.result import Result
 from hopmap.summary import Summary
 
 
-def picture(result: Result) -> Image.Image:
-    return Image.open(BytesIO(draw(result)))
+def picture(result: Result, color: str | None) -> Image.Image:
+    return Image.open(BytesIO(draw_result(result, color)))
 
 
 def as_html(result: Result) -> str:
@@ -21,5 +21,5 @@ def as_html(result: Result) -> str:
     html = f'<pre style="white-space: pre-wrap">{escape(lines)}</pre>'
     if result.embedding is None and result.eigenmap is None:
         return html
-    source = f"data:image/png;base64,{b64encode(draw(result)).decode()}"
+    source = f"data:image/png;base64,{b64encode(draw_result(result)).decode()}"
     return f'{html}<img alt="The map of the result" width="640" src="{source}">'

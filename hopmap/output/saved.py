@@ -27,7 +27,7 @@ from scipy.sparse import csr_array
 from hopmap.errors import InvalidInput
 from hopmap.options import Options
 from hopmap.output.columns import with_roles
-from hopmap.output.plot import draw
+from hopmap.output.plot import draw_result
 from hopmap.output.tables import edge_table
 from hopmap.result import Result
 from hopmap.summary import Summary
@@ -100,7 +100,7 @@ def _members(result: Result, keep_points: bool) -> dict[str, Member]:
         rows = np.unique(result.graph.indices).astype(np.int32)
         members["parent.arrow"] = pa.table({"row": rows, "id": result.parent.ids.take(rows)})
     elif result.embedding is not None or result.eigenmap is not None:
-        members["plot.png"] = draw(result)
+        members["plot.png"] = draw_result(result)
     return members
 
 

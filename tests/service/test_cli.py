@@ -26,7 +26,7 @@ def run(tmp_path, monkeypatch):
 
 
 def test_run_writes_what_the_library_gives(run, tmp_path):
-    outcome = run("-o out.parquet --edges out.mtx --plot out.png --n-components 3")
+    outcome = run("-o out.parquet --edges out.mtx --plot out.png --color radius --n-components 3")
     assert outcome.exit_code == 0
     assert "150 vertices" in outcome.stdout
     expected = hopmap.analyze("graph.npy", n_components=3).vertices().to_pydict()
@@ -54,6 +54,8 @@ def test_without_an_output_the_first_rows_are_shown(run):
         ("-o missing/out.csv", "missing"),
         ("-o out.csv --edges out.csv", "another output"),
         ("--plot out.png --compute density", "embedding"),
+        ("--color radius", "--plot"),
+        ("--plot out.png --color nothing", "log_density"),
         ("--edges out.csv --compute density", "directed"),
     ],
 )

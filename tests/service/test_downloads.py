@@ -70,6 +70,14 @@ def test_the_plot_is_a_picture(get):
     assert len(Image.open(io.BytesIO(get("plot.png").content)).getcolors(2**24)) > 10
 
 
+def test_the_plot_takes_the_colours_of_any_column(get):
+    assert get("plot.png?color=log_density").content == get("plot.png").content
+    other = get("plot.png?color=component").content
+    assert other.startswith(b"\x89PNG") and other != get("plot.png").content
+    refusal = get("plot.png?color=nothing").json()
+    assert refusal["code"] == "invalid_input" and "in_degree" in refusal["detail"]
+
+
 def test_tables_stream(get):
     for name in ("result", "vertices.csv", "edges.parquet"):
         assert get(name).headers["Transfer-Encoding"] == "chunked"

@@ -116,7 +116,8 @@ def copy(origin: str, target: str) -> None:
 @click.option(
     "--clusters", type=OUTPUT_FILE, help="Write a row for each cluster: .csv, .parquet or .json."
 )
-@click.option("--plot", type=OUTPUT_FILE, help="Draw the embedding, coloured by density: .png.")
+@click.option("--plot", type=OUTPUT_FILE, help="Draw the map: .png.")
+@click.option("--color", metavar="COLUMN", help="Colour the map by this column, not by density.")
 @click.option("--ids", type=INPUT_FILE, help="A file with the name of each row.")
 @click.option("--labels", type=INPUT_FILE, help="A table keyed by id, to carry into the result.")
 @click.option(

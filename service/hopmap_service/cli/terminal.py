@@ -15,7 +15,7 @@ import hopmap
 from hopmap.errors import HopmapError, InvalidInput
 from hopmap.options import Options
 from hopmap.output import tables
-from hopmap.output.plot import draw
+from hopmap.output.plot import draw_result
 from hopmap.result import Result
 from hopmap.summary import Summary
 
@@ -29,6 +29,7 @@ def run(
     edges: Path | None,
     clusters: Path | None,
     plot: Path | None,
+    color: str | None,
     ids: Path | None,
     labels: Path | None,
     save: Path | None,
@@ -55,6 +56,8 @@ def run(
         raise InvalidInput("--clusters describes a whole analysis; leave it out with --onto")
     if clusters and "clusters" not in wanted:
         raise InvalidInput("--clusters needs the clusters; add clusters to --compute")
+    if color is not None and not plot:
+        raise InvalidInput("--color is for the picture; add --plot map.png")
     if plot and not {"embedding", "eigenmap"} & set(wanted):
         raise InvalidInput("--plot needs a map; add embedding to --compute")
 
@@ -86,11 +89,12 @@ def run(
         _write(edges, _edge_file(result, _extension(edges)))
     if clusters:
         _write(clusters, tables.WRITERS[_extension(clusters)](result.clusters()))
-    if plot:
-        _write(plot, [draw(result)])
     if save:
         with _reporting(save):
             result.save(save)
+    # Last, since only now can `color` be checked against the labels, and a slip must lose nothing.
+    if plot:
+        _write(plot, [draw_result(result, color)])
 
 
 def _check(flag: str, path: Path | None, extensions: Collection[str], taken: list[Path]) -> None:

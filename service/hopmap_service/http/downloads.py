@@ -9,11 +9,19 @@ from flask_openapi import APIBlueprint
 from werkzeug.routing import BaseConverter
 
 from hopmap.output import tables
+from hopmap.output.plot import draw
 from hopmap.output.saved import SavedResult
 from hopmap_service.http.lookup import no_such_job, stored_result, success
 from hopmap_service.http.parts import parts
 from hopmap_service.http.replies import BINARY, content, problems
-from hopmap_service.http.schemas import EdgeColumns, JobPath, JobResult, Vertex, VertexPath
+from hopmap_service.http.schemas import (
+    EdgeColumns,
+    JobPath,
+    JobResult,
+    PlotQuery,
+    Vertex,
+    VertexPath,
+)
 from hopmap_worker.problems import Refusal
 
 blueprint = APIBlueprint(
@@ -136,13 +144,16 @@ def get_edges_mtx(path: JobPath) -> Response:
 
 
 @blueprint.get("/plot.png", responses={200: content("image/png", "The picture")})
-def get_plot(path: JobPath) -> Response:
-    """Get a picture of the embedding, coloured by density"""
-    if (plot := stored_result(path.id).plot) is None:
+def get_plot(path: JobPath, query: PlotQuery) -> Response:
+    """Get a picture of the map, coloured by any column"""
+    result = stored_result(path.id)
+    if (plot := result.plot) is None:
         raise Refusal(
             "not_computed",
             "the job has no map of its own; submit an analysis with embedding in compute",
         )
+    if query.color is not None:
+        plot = draw(result.vertices, result.summary.model_dump(), query.color)
     return Response(plot, mimetype="image/png")
 
 

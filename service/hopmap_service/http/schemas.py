@@ -40,6 +40,11 @@ class WaitQuery(Schema):
     """Hold the reply until the job ends, for at most this many seconds."""
 
 
+class PlotQuery(Schema):
+    color: str | None = Field(default=None, examples=["in_degree"])
+    """A column of the vertex table. By default the density, or else the in-degree."""
+
+
 class ListQuery(Schema):
     model_config = ConfigDict(extra="forbid")
 
