@@ -19,7 +19,6 @@ from hopmap.graph.points import grey_images
 from hopmap.graph.structure import with_data
 from hopmap.graph.summary import GraphSummary, InputSummary
 from hopmap.options import OptionKeywords, Options, spell_out_options
-from hopmap.placing.lookup import read_onto
 from hopmap.reading import read
 from hopmap.reading.dataset import Dataset
 from hopmap.result import Result
@@ -62,23 +61,29 @@ def analyze(
     """
     asked, limits = Options.parse(keywords, defaults=options), Limits.from_environment()
     _check_reused(onto, align_to)
-    inputs = {"points": points, "adjacency": adjacency, "neighbors": neighbors, "edges": edges}
-    inputs |= {"ids": ids, "labels": labels, "options": asked, "limits": limits}
     if onto is None:
         shares = {"graph": 2.0} | {stage.name: stage.share for stage in schedule(asked.stages)}
     else:
-        shares, asked = {"placing": 4.0}, onto.placer.reception.settle(asked)
+        shares, settled = {"placing": 4.0}, onto.placer.reception.settle(asked)
     tracker = Tracker({"reading": 1.0} | shares, progress)
     tracker.begin("reading")
-    if onto is None:
-        dataset = read(path, **inputs)
-    else:
-        dataset = read_onto(path, known=onto.placer.known, **inputs)
+    dataset = read(
+        path,
+        points=points,
+        adjacency=adjacency,
+        neighbors=neighbors,
+        edges=edges,
+        ids=ids,
+        labels=labels,
+        options=asked,
+        limits=limits,
+        known=None if onto is None else onto.placer.known,
+    )
     with serial_blas():
         if onto is None:
             result = _analyze(dataset, asked, align_to, limits, tracker, approve)
         else:
-            result = onto.placer.place(dataset, asked, tracker.begin("placing"))
+            result = onto.placer.place(dataset, settled, tracker.begin("placing"))
     if result.points is not None and not isinstance(path, str | PathLike):
         # The caller may go on to change the array.
         result = replace(result, points=result.points.copy())

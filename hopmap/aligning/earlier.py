@@ -31,7 +31,7 @@ class Earlier:
             )
         rows = pc.index_in(ids, result.id_column).fill_null(-1).to_numpy()
         shared = np.count_nonzero(rows >= 0)
-        if shared < min(_FEWEST_SHARED, len(ids)):
+        if shared < min(_FEWEST_SHARED, len(ids), len(result.id_column)):
             ours, theirs = ids[0].as_py(), result.id_column[0].as_py()
             raise InvalidInput(
                 f"align_to shares {shared} ids with the input: its first is {theirs!r:.40}, and "

@@ -12,7 +12,9 @@ from hopmap.findings import Findings
 from hopmap.runtime.progress import Progress
 from hopmap.section import Caveat
 
-_DIMENSION_DRIFT = 1.3
+# Of the new estimate over the dimension in use. That of an absolute density is a whole number,
+# which may have been well above the estimate from the start.
+_RELATIVE_DRIFT, _ABSOLUTE_DRIFT = (0.75, 1.3), (0.5, 1.5)
 
 
 def run(found: Findings, earlier: Earlier, progress: Progress) -> DensitySummary | None:
@@ -28,12 +30,12 @@ def run(found: Findings, earlier: Earlier, progress: Progress) -> DensitySummary
         return summary
     if not summary.absolute:
         _level(found, earlier)
-    was = earlier.result.dimension or dimension
+    least, most = _ABSOLUTE_DRIFT if before["absolute"] else _RELATIVE_DRIFT
     if summary.absolute and not before["absolute"]:
         found.warnings.append(_changed("The density is now absolute, and was relative"))
     elif dimension != before["dimension"]:
         found.warnings.append(_changed(f"The dimension was {before['dimension']:.3g} before"))
-    elif not 1 / _DIMENSION_DRIFT < estimate / was < _DIMENSION_DRIFT:
+    elif not least < estimate / dimension < most:
         message = (
             f"The dimension is now {estimate:.3g}, but densities are still per volume in "
             f"{dimension:.3g} dimensions. Run once without align_to to start afresh."

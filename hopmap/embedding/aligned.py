@@ -24,8 +24,8 @@ _LEAST_RECALL = 0.92
 _LEAST_KEPT = 0.2
 """A vertex that keeps less of its list has no place to hold to."""
 _LEAST_SETTLED = 0.1
-_NEGLIGIBLE_MOVE = 0.025
-"""As a share of the map's radius."""
+_NEGLIGIBLE_MOVES = (0.02, 0.06)
+"""The median and the ninth decile, as shares of the map's radius."""
 _MOBILITY_POWERS = (1.0, 0.3)
 
 _REDRAWN = Caveat(
@@ -92,12 +92,12 @@ class _Hold:
             untouched = (graph.component_means(self.change) == 0)[graph.component, None]
             for layout in filter(self._is_still, (whole, guide)):
                 yield np.where(untouched, before, layout)
-        yield from self._towards(guide)
+        yield from self._towards(guide, is_sharpened=method == "tsne")
         yield guide
 
     def _is_still(self, layout: np.ndarray) -> bool:
         moves = np.linalg.norm(layout - self.before, axis=1)[self.settled]
-        return bool(np.quantile(moves, 0.75) < _NEGLIGIBLE_MOVE * self.spread)
+        return all(np.quantile(moves / self.spread, (0.5, 0.9)) < _NEGLIGIBLE_MOVES)
 
     def _tsne_from_before(self, fresh: np.ndarray, progress: Progress) -> np.ndarray:
         """A fresh t-SNE map may arrange the groups otherwise, so this one starts as before."""
@@ -115,7 +115,7 @@ class _Hold:
             return start
         return np.where(linked[:, None], superposed(layout, before, settled & linked), start)
 
-    def _towards(self, guide: np.ndarray) -> Iterator[np.ndarray]:
+    def _towards(self, guide: np.ndarray, *, is_sharpened: bool) -> Iterator[np.ndarray]:
         """Each vertex goes as far towards `guide` as the lists around it have changed.
 
         So a region that did not change stays, and none is left stale by many small changes.
@@ -125,6 +125,8 @@ class _Hold:
         stays = settled[:, None] & (give < 0.5)
         follows = guide + (1 - give) * local_offset(guide, before, settled)
         layout = np.where(stays, before + give * (guide - before), follows)
+        if not is_sharpened:
+            yield layout
         for power in _MOBILITY_POWERS:
             mobility = np.where(stays, give**power, 1)[:, 0]
             sharp = sharpen(graph, layout, unreported, mobility=mobility)

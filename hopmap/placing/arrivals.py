@@ -13,7 +13,7 @@ from hopmap.graph.structure import with_data
 from hopmap.graph.values import plain_distances
 from hopmap.options import READING_OPTIONS, Distances, Options
 from hopmap.placing.lists import Lists
-from hopmap.placing.order import ranks_by, which_way, written_trend
+from hopmap.placing.order import are_ranks, ranks_by, which_way, written_trend
 from hopmap.reading.dataset import Dataset
 from hopmap.result import Result
 from hopmap.runtime.progress import Progress
@@ -69,9 +69,10 @@ class Reception:
     def _from_links(self, dataset: Dataset, links: csr_array, asked: Distances | None) -> Arrivals:
         old, positions = self._old, dataset.positions
         meaning, twin = asked, np.full(links.shape[0], -1)
-        if asked is None and old.distances is not None and old.summary["input"]["kind"] != "points":
-            meaning = old.options.distances
         has_values = dataset.has_values and links.nnz > 0
+        had_values = old.distances is not None and old.summary["input"]["kind"] != "points"
+        if asked is None and has_values and had_values and not are_ranks(links):
+            meaning = old.options.distances
         if has_values and meaning is not None and meaning not in ("rank", "ignore"):
             keys = links.data * (-1.0 if meaning == "similarity" else 1.0)
             if asked is None and written_trend(with_data(links, keys), positions) < 0:

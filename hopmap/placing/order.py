@@ -24,28 +24,39 @@ def written_trend(links: csr_array, positions: np.ndarray | None) -> int:
     """1 if the values rise along every list as it was written, −1 if they fall, else 0."""
     if positions is None:
         return 0
-    values = Lists.of(links, positions, links.data).distances
-    assert values is not None
-    steps = np.diff(values)[np.diff(entry_rows(links)) == 0]
+    steps = _steps(links, positions)
     return int((steps > 0).any()) - int((steps < 0).any())
+
+
+def are_ranks(links: csr_array) -> bool:
+    """Whether the values count up within each list, but for the gaps that unknown ids leave."""
+    if (links.data % 1).any():
+        return False
+    steps = _steps(links, ranks_by(links, links.data, None))
+    return not len(steps) or bool(steps.min() == 1 and np.median(steps) <= 2)
+
+
+def _steps(links: csr_array, order: np.ndarray | None) -> np.ndarray:
+    """From each value to the next of its list."""
+    values = links.data if order is None else Lists.of(links, order, links.data).distances
+    assert values is not None
+    return np.diff(values)[np.diff(entry_rows(links)) == 0]
 
 
 def which_way(links: csr_array, positions: np.ndarray | None, old: Lists) -> int:
     """1 if values of unknown meaning grow with distance, and −1 if they fall.
 
-    Unless the order of the lists tells, or the values are ranks, the old graph does: nearer
+    Unless they are ranks, or the order of the lists tells, the old graph does: nearer
     members share more with the rest of their list. Doubt is an error, so that no answer depends
     on the batch.
     """
+    if are_ranks(links):
+        return 1
     if trend := written_trend(links, positions):
         return trend
-    values, rows = links.data, entry_rows(links)
-    ranks = ranks_by(links, values, positions)
-    lists = Lists.of(links, ranks, values)
-    assert lists.distances is not None
-    steps = np.diff(lists.distances)[np.diff(rows) == 0]
-    if not steps.any() or (np.all(values % 1 == 0) and steps.min() == np.median(steps) == 1):
+    if not _steps(links, positions).any():
         return 1
+    lists = Lists.of(links, ranks_by(links, links.data, positions), None)
     falls = []
     for _, batch in lists.batches(np.flatnonzero(lists.lengths > 2)[:_ROWS_READ], _LONGEST_READ):
         centrality = old.centrality(batch)

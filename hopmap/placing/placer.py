@@ -11,11 +11,11 @@ from hopmap.errors import InvalidInput
 from hopmap.options import Options
 from hopmap.placing.arrivals import Arrivals, Reception
 from hopmap.placing.lists import Batch, Lists
-from hopmap.placing.lookup import Known
 from hopmap.placing.measures import Measures
 from hopmap.placing.order import ranks_by
 from hopmap.placing.summary import MOST_NAMED, PlacedSummary
 from hopmap.reading.dataset import Dataset
+from hopmap.reading.numbering import Known
 from hopmap.result import Parent, Result
 from hopmap.runtime.progress import Progress, portion
 from hopmap.section import Caveat
@@ -33,7 +33,10 @@ class Placer:
             raise InvalidInput(
                 "onto is itself made of placed rows; place onto the result that they were placed on"
             )
-        self._old, self.known = old, Known(old.id_column)
+        self._old, width = old, 0 if old.points is None else old.points.shape[1]
+        self.known = Known(
+            old.id_column, point_columns=width, has_distances=old.distances is not None
+        )
         ranks = old.ranks
         if ranks is None and old.distances is not None:
             ranks = ranks_by(old.graph, old.distances, None)

@@ -15,8 +15,11 @@ PADDING = -1
 class Known:
     """The vertices of an earlier result, ready to be looked up again and again."""
 
-    def __init__(self, ids: pa.Array) -> None:
+    def __init__(
+        self, ids: pa.Array, *, point_columns: int = 0, has_distances: bool = False
+    ) -> None:
         self.ids = ids.cast(pa.string())
+        self.point_columns, self.has_distances = point_columns, has_distances
 
     @cached_property
     def are_numbers(self) -> bool:

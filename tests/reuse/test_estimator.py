@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
@@ -29,6 +29,13 @@ def test_a_pipeline_classifies_new_rows_on_the_map():
     assert pipeline.score(points[450:], label[450:]) > 0.95
     assert list(pipeline[:2].transform(points[:1])) == ["hopmap0", "hopmap1"]
     assert len(pipeline[1].result_.cluster) == 450
+
+
+def test_precomputed_neighbours_score_as_the_points_do():
+    old, new = gaussian(400, 3), gaussian(50, 3, 1)
+    steps = KNeighborsTransformer(n_neighbors=10), HopMap(metric="precomputed")
+    scores = [each.fit(old).score_samples(new) for each in (make_pipeline(*steps), HopMap(k=10))]
+    np.testing.assert_allclose(*scores, atol=1e-3)
 
 
 def test_scores_are_the_log_density():

@@ -21,7 +21,7 @@ from hopmap.reading.table import Table, in_order
 _MOST_ID_COLUMNS = 10
 
 
-def _free_columns(table: Table, request: Request) -> list[Column]:
+def free_columns(table: Table, request: Request) -> list[Column]:
     """Those to which no option gives another part."""
     values = table.find_run(request.options.distance_key, "distance_key")
     used = {*values, *table.label_columns(request)}
@@ -41,7 +41,7 @@ def edge_layouts(table: Table, ids: pa.Array | None, request: Request) -> Iterat
     target = table.find(options.target_column, "target_column")
     if source is not None and source is target:
         raise InvalidInput(f"{source} cannot be both the source and the target; choose two")
-    columns = _likeliest_ids(_free_columns(table, request))
+    columns = _likeliest_ids(free_columns(table, request))
     # A pandas index is the source only where nothing else can be, as after `explode`.
     plain = [column for column in columns if not column.is_row_names]
     if len(plain) > 1 and (columns[0] in plain or columns[0].counts_rows or columns[0].is_distinct):
@@ -55,30 +55,30 @@ def edge_layouts(table: Table, ids: pa.Array | None, request: Request) -> Iterat
                 for end in ends
             ]
             first, second = ends if order[0] <= order[1] else ends[::-1]
-            yield Layout("edges", first, [second], ids, request.known)
+            yield Layout("edges", first, [second], ids)
 
 
 def list_layouts(table: Table, ids: pa.Array | None, request: Request) -> Iterator[Layout]:
-    options, known = request.options, request.known
+    options = request.options
     chosen = table.find_run(options.key or options.target_column, "key")
-    free = [column for column in _free_columns(table, request) if column not in chosen]
+    free = [column for column in free_columns(table, request) if column not in chosen]
     named = table.find(options.source_column or options.id_column, "id_column")
     unlabelled = request.with_options(label_columns=[])
     usual = named or _usual_owner(replace(table, columns=free), ids, unlabelled)
-    others = [] if named or known or not table.is_named else _likeliest_ids(free)
+    others = [] if named or not table.is_named else _likeliest_ids(free)
     owners = [usual, *(c for c in others if c is not usual and _is_nearly_distinct(c))]
-    if not (named or known or table.is_named or ids or (usual and not usual.counts_rows)):
+    if not (named or table.is_named or ids or (usual and not usual.counts_rows)):
         owners += _own_ids(table.without(usual)[:1], table.bare)
     for owner in owners:
         rest = [c for c in free if c is not owner and not c.is_row_names]
         for columns in [chosen] if chosen else _groups(rest, table):
-            layout = Layout("neighbors", owner, columns, ids, known)
+            layout = Layout("neighbors", owner, columns, ids)
             yield _by_id_or_row(layout) if owner is usual else _without_strays(layout)
         for column in chosen or rest:
             # Only a sample is split until it is known to hold ids, since prose has spaces too.
             top = split_joined(column.head(1000))
-            if top and owner and _share_in(top, known.ids if known else owner.cells) >= 0.5:
-                yield Layout("neighbors", owner, [split_joined(column) or column], ids, known)
+            if top and owner and _share_in(top, owner.cells) >= 0.5:
+                yield Layout("neighbors", owner, [split_joined(column) or column], ids)
 
 
 def _share_in(column: Column, ids: pa.ChunkedArray) -> float:
@@ -116,7 +116,7 @@ def _usual_owner(table: Table, ids: pa.Array | None, request: Request) -> Column
         # A row number before its list is a harmless self loop, unless the list has one of its own.
         numbers = np.nan_to_num(first.head(1000).numbers(), nan=-1)
         is_counter = first.counts_rows and (rest[0].counts_rows or rest[0].dtype == "text")
-        is_apart = is_counter or bool(request.known) or not fit_rows(numbers, len(table))
+        is_apart = is_counter or not fit_rows(numbers, len(table))
     return first if is_apart else found
 
 
@@ -150,8 +150,8 @@ def _by_id_or_row(layout: Layout) -> Layout:
     """Whole numbers are ids or row numbers, whichever makes the lists overlap more."""
     owner = layout.owner
     numeric = [column for column in layout.columns if column.is_numeric]
-    if layout.known or not numeric:
-        return _without_strays(layout) if layout.known or owner or layout.ids else layout
+    if not numeric:
+        return _without_strays(layout) if owner or layout.ids else layout
     by_row = _without_strays(replace(layout, columns=numeric, by_row=True))
     if owner is None and layout.ids is None:
         return by_row
@@ -178,7 +178,7 @@ def _without_strays(layout: Layout) -> Layout:
     closure = evidence.by_place(evidence.closing, width)
     is_stray = closure < 0.1 * np.nanmax(closure)
     is_count = np.array([column.is_numeric and column.is_named for column in columns]) & is_loose
-    if is_count.any() and not layout.known and evidence.beats_chance():
+    if is_count.any() and evidence.beats_chance():
         rates = evidence.by_place(evidence.is_supported, width)
         chance, typical = evidence.chance / len(evidence), np.nanpercentile(rates, 75)
         is_stray |= is_count & ~(rates >= chance + (typical - chance) / 4)

@@ -10,6 +10,7 @@ from hopmap.reading.column import is_whole
 from hopmap.reading.kinds.adjacency import holds_adjacency, matrix_layout
 from hopmap.reading.kinds.candidates import edge_layouts, list_layouts
 from hopmap.reading.kinds.layout import Layout
+from hopmap.reading.kinds.onto import layout_onto
 from hopmap.reading.kinds.points import is_sparse_part, point_layout
 from hopmap.reading.names import role_of, says_only, words_of
 from hopmap.reading.request import Request
@@ -35,6 +36,8 @@ def choose_layout(table: Table, ids: pa.Array | None, request: Request) -> Layou
         return matrix_layout(table, ids, request)
     if kind is None and not options.id_column:
         _refuse_edges_or_grid(table)
+    if request.known:
+        return layout_onto(table, ids, request)
     graphs: list[Layout] = []
     if kind in (None, "neighbors"):
         graphs += list_layouts(table, ids, request)
@@ -45,7 +48,7 @@ def choose_layout(table: Table, ids: pa.Array | None, request: Request) -> Layou
     graph = _best(graphs, table, is_asked=kind is not None)
     if kind in ("neighbors", "edges"):
         if graph is None and kind == "neighbors" and table.bare:
-            return Layout(kind, None, table.columns, ids, request.known, by_row=True)
+            return Layout(kind, None, table.columns, ids, by_row=True)
         if graph is None:
             wanted = "a source and a target" if kind == "edges" else "ids or row numbers"
             raise InvalidInput(
@@ -109,13 +112,13 @@ def _is_named(layout: Layout) -> bool:
 
 def _grade(layout: Layout) -> Grade:
     evidence, owner = layout.evidence, layout.owner
-    if evidence.closure >= 0.25 and not layout.known and evidence.overlaps:
+    if evidence.closure >= 0.25 and evidence.overlaps:
         return Grade.OVERLAPS
     if _is_named(layout) and evidence.repeats <= 0.8 * len(evidence):
         return Grade.NAMED
     if evidence.closure < 0.25 or evidence.reach < 0.1:
         return Grade.NONE
-    if not layout.is_numeric or layout.known:
+    if not layout.is_numeric:
         return Grade(evidence.repeats <= 0.6 * len(evidence))
     # Any small whole numbers are among the row numbers, but only links span them without repeats.
     highest = _highest([owner]) if owner and not layout.by_row else len(layout.columns[0])
@@ -137,7 +140,6 @@ def _best(layouts: list[Layout], table: Table, *, is_asked: bool) -> Layout | No
         roles = [end.role for end in ends if end]
         hints = "value" not in roles, roles.count("source") + roles.count("target")
         is_list = layout.kind == "neighbors" and (layout.width > 1 or layout.columns[0].is_list)
-        is_list &= bool(layout.owner or not layout.known or layout.is_run)
         return _grade(layout), is_list, layout.evidence.closure >= 0.25, *hints
 
     def merit(layout: Layout) -> tuple:
@@ -176,7 +178,7 @@ def _is_preferred(graph: Layout, points: Layout | None) -> bool:
     if grade == Grade.NONE:
         # Text that leads nowhere, beside nothing but scores, is no cloud of points either.
         is_open = not graph.is_numeric and all(c.role == "value" for c in points.columns)
-    elif grade > Grade.CLOSES or not graph.is_numeric or graph.known:
+    elif grade > Grade.CLOSES or not graph.is_numeric:
         room = 3 * graph.width + 5 if grade > Grade.CLOSES else graph.width + 2
         if others <= room or (first.is_list and grade > Grade.CLOSES):
             return True

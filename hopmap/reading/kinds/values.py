@@ -75,6 +75,9 @@ def _likeliest(runs: list[Run], layout: Layout, request: Request) -> Run:
     if request.needs_values:
         runs = [run for run in runs if not named("rank")(run)]
         tests.insert(0, tests[2 if request.options.distances == "similarity" else 1])
+    elif request.known and not request.known.has_distances:
+        # Only the order can be used, and a few rows may not show which way a score runs.
+        tests.insert(0, named("rank"))
     for test in tests:
         runs = list(filter(test, runs)) or runs if len(runs) > 1 else runs
     if len(runs) > 1 and request.needs_values:
