@@ -7,6 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
+import hopmap
+from hopmap.output.restore import restore
 from hopmap.output.saved import SavedResult
 from hopmap_worker.queue.reconciler import Reconciler
 
@@ -37,6 +39,12 @@ def test_a_data_directory_of_format_1_is_served_and_its_open_jobs_run(start_serv
     assert len(get(ring, "edges.json").json()["confidence"]) == 24
     saved = SavedResult.from_ranges(pa.py_buffer(get(line, "result.hopmap").content))
     assert saved.vertices.to_pydict() == vertices
+    old = restore(saved)
+    assert old.vertices().to_pydict() == vertices
+    place = old.place(neighbors=[["e", "f", "d"]]).embedding[0, 0]
+    assert min(old.embedding[3:6, 0]) < place < max(old.embedding[3:6, 0])
+    later = hopmap.analyze(points=LINE, ids=old.ids, align_to=old)
+    assert later.embedding == pytest.approx(old.embedding, abs=1e-6)
     assert server.http.get("/v1/jobs?name=bad.csv").json()["jobs"] == [failed]
     assert get(failed, "result").json()["code"] == "invalid_input"
     assert cancelled["status"] == "cancelled"
