@@ -2250,6 +2250,20 @@ components:
           - type: string
           - type: 'null'
           description: Why there is no estimate.
+    DimensionPart:
+      title: DimensionPart
+      required:
+      - dimension
+      - share
+      type: object
+      properties:
+        dimension:
+          title: Dimension
+          type: number
+        share:
+          title: Share
+          type: number
+          description: Of the vertices, from 0 to 1.
     DimensionSummary:
       title: DimensionSummary
       type: object
@@ -2281,6 +2295,13 @@ components:
           - type: string
           - type: 'null'
           description: Why there is no estimate.
+        parts:
+          title: Parts
+          type: array
+          items:
+            $ref: '#/components/schemas/DimensionPart'
+          description: Empty unless parts of the graph differ in dimension. `local_dimension` shows where.
+          default: []
     DirectedSummary:
       title: DirectedSummary
       required:

@@ -31,6 +31,8 @@ class Findings:
     dimension: float | None = None
     radius: np.ndarray | None = None
     """Finite and positive for every vertex, if the graph supports a density at all."""
+    local_dimension: tuple[str, np.ndarray] | None = None
+    """How it was found, and its value or NaN at each vertex. `dimension` looks for parts in it."""
     columns: dict[str, np.ndarray] = field(default_factory=dict)
     """Under their names in the table of stages."""
     tables: dict[str, pa.Table] = field(default_factory=dict)

@@ -16,7 +16,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("topic", ["python", "density", "dimension", "direction", "reuse"])
+@pytest.mark.parametrize(
+    "topic", ["python", "answers", "density", "dimension", "direction", "reuse"]
+)
 def test_the_opening_example_runs(topic):
     example = re.search(r"```python\n(.*?)```", (ROOT / f"docs/{topic}.md").read_text(), re.S)[1]
     names = {}

@@ -19,6 +19,9 @@ RECIPES: dict[str, tuple[str, ...]] = {
     "dimension": (),
     "density": ("rounds", "volumes"),
     "stacking": ("rounds", "volumes", "dimension"),
+    "clusters": (),
+    "compare": (),
+    "local_dimension": (),
 }
 """Each recipe, with those whose models make its inputs. These must stand above it."""
 

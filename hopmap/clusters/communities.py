@@ -1,32 +1,67 @@
-"""Small, tight communities, of which the clusters are built."""
+"""The steps of modularity clustering: move vertices between parts, and contract the parts."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from hopmap.runtime.kernels import kernel
+from hopmap.runtime.kernels import in_parallel, kernel
 from hopmap.solvers.multigrid import contract
 
 
 def contracted(weights: csr_array, part: np.ndarray) -> csr_array:
-    """The total weight between each two parts."""
+    """The total weight between each two parts. A part of −1 is left out."""
     count = int(part.max()) + 1
     entries = contract(weights.indptr, weights.indices, weights.data, part, count)
     return csr_array(entries, shape=(count, count))
 
 
-def consecutive(part: np.ndarray) -> np.ndarray:
-    """The same parts, numbered from 0 without gaps."""
-    return (np.cumsum(np.bincount(part) > 0, dtype=np.int32) - 1)[part]
+def without_gaps(part: np.ndarray, count: int = 0) -> np.ndarray:
+    """A new number for each of `count` parts, so that those in use run from 0. Others get −1."""
+    used = np.bincount(part, minlength=count) > 0
+    return np.where(used, np.cumsum(used) - 1, -1).astype(np.int32)
 
 
-def moved(weights: csr_array, volume: np.ndarray, part: np.ndarray, cost: float) -> np.ndarray:
-    """Move nodes between parts while that raises Σ (weight within − cost · volume² / 2).
+def outside_weight(weights: csr_array, part: np.ndarray) -> np.ndarray:
+    """How much of each vertex's weight leads out of its part."""
+    outside, entries = np.empty(len(part)), (weights.indptr, weights.indices, weights.data)
+    in_parallel(_sum_outside, len(part), *entries, part, outside, work=weights.nnz)
+    return outside
 
-    This is the local moving of Leiden (Traag, Waltman and van Eck, 2019). Time: O(edges).
+
+def moved(
+    weights: csr_array,
+    volume: np.ndarray,
+    part: np.ndarray,
+    *,
+    cost: float,
+    sweeps: int,
+    restless: np.ndarray | None = None,
+) -> np.ndarray:
+    """Move vertices between parts while that raises Σ (weight within − cost · volume²).
+
+    It starts with the `restless` ones, or all, and returns only to those whose neighbours have
+    moved. Source: the fast local moving of Traag, Waltman and van Eck (2019). Time: O(edges).
     """
     part = part.copy()
-    _move(weights.indptr, weights.indices, weights.data, volume, cost, part)
-    return consecutive(part)
+    waiting = np.ones(len(part), bool) if restless is None else restless.copy()
+    _move(weights.indptr, weights.indices, weights.data, volume, cost, sweeps, waiting, part)
+    return part
+
+
+@kernel
+def _sum_outside(
+    start: int,
+    stop: int,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    part: np.ndarray,
+    outside: np.ndarray,
+) -> None:
+    for i in range(start, stop):
+        total = np.float32(0)
+        for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
+            total += weights[entry] * np.float32(part[np.uint32(indices[entry])] != part[i])
+        outside[i] = total
 
 
 @kernel
@@ -36,24 +71,27 @@ def _move(
     weights: np.ndarray,
     volume: np.ndarray,
     cost: float,
+    sweeps: int,
+    waiting: np.ndarray,
     part: np.ndarray,
 ) -> None:
     n = len(part)
-    total, pull = np.zeros(n), np.zeros(n)
+    total, pull, met = np.zeros(n), np.zeros(n, np.float32), np.empty(n + 1, np.uint32)
     for i in range(n):
         total[part[i]] += volume[i]
-    met, waiting = np.empty(n, np.int32), np.ones(n, np.bool_)
-    for _ in range(20):
+    for _ in range(sweeps):
         for i in range(n):
             if not waiting[i]:
                 continue
             waiting[i], count = False, 0
-            for entry in range(indptr[i], indptr[i + 1]):
-                other = part[indices[entry]]
+            entries = range(np.uint32(indptr[i]), np.uint32(indptr[i + 1]))
+            for entry in entries:
+                other = np.uint32(part[np.uint32(indices[entry])])
+                # Writing always, and advancing only past a new part, is quicker than a branch.
                 met[count] = other
                 count += pull[other] == 0
                 pull[other] += weights[entry]
-            best = own = part[i]
+            best = own = np.uint32(part[i])
             total[own] -= volume[i]
             most = pull[own] - cost * volume[i] * total[own]
             for other in met[:count]:
@@ -64,5 +102,6 @@ def _move(
             part[i] = best
             total[best] += volume[i]
             if best != own:
-                for j in indices[indptr[i] : indptr[i + 1]]:
+                for entry in entries:
+                    j = np.uint32(indices[entry])
                     waiting[j] |= part[j] != best

@@ -1,45 +1,33 @@
 """The clusters stage: find them, number them and describe them."""
 
 import numpy as np
-from scipy.sparse import csgraph, csr_array
+from scipy.sparse import csr_array
 
 from hopmap.clusters.aligned import inherited
-from hopmap.clusters.communities import contracted, moved
+from hopmap.clusters.communities import contracted
 from hopmap.clusters.description import Description, common_labels, exemplars
+from hopmap.clusters.evidence import score_parts, survey
+from hopmap.clusters.hierarchy import heaviest_cuts
+from hopmap.clusters.selection import choose_clusters
 from hopmap.clusters.summary import ClustersSummary
 from hopmap.findings import Findings
-from hopmap.graph.structure import with_data
-from hopmap.runtime.progress import Progress
+from hopmap.runtime.progress import Progress, portion
 
 _FEWEST_ROWS = 3
 
 
 def run(found: Findings, progress: Progress) -> ClustersSummary:
-    graph, resolution = found.graph, found.options.resolution
-    weights = with_data(graph.union, (graph.shared + 1).astype(np.float32))
-    cluster = _by_size(_find(weights, resolution), graph.weights)
-    found.columns["cluster"] = cluster = inherited(cluster, found.earlier)
-    description = _describe(found, cluster, weights)
+    graph, density = found.graph, None
+    if found.radius is not None and found.dimension:
+        density = -found.dimension * np.log(found.radius)
+    hierarchy, evidence = survey(graph, density, portion(progress, 0, 0.8))
+    score = score_parts(hierarchy, evidence)
+    part, section = choose_clusters(hierarchy, score, resolution=found.options.resolution)
+    found.columns["cluster"] = inherited(_by_size(part, graph.weights), found.earlier)
+    density = found.columns.get("log_density", graph.in_degree if density is None else density)
+    description = _describe(found, hierarchy.weights, section[part], density)
     found.tables["clusters"] = description.table()
     return description.summary(len(found.ids))
-
-
-def _find(weights: csr_array, resolution: float) -> np.ndarray:
-    volume = weights.sum(axis=1, dtype=float)
-    part, cost = np.arange(len(volume), dtype=np.int32), 1.5 * resolution / volume.sum()
-    while True:
-        joined = moved(weights, volume, np.arange(len(volume), dtype=np.int32), cost)
-        if joined.max() + 1 == len(volume):
-            break
-        part, weights, volume = (
-            joined[part],
-            contracted(weights, joined),
-            np.bincount(joined, volume),
-        )
-    cuts = weights.tocoo()
-    cuts.data = cuts.data > 0.035 * resolution * np.minimum(volume[cuts.row], volume[cuts.col])
-    cuts.eliminate_zeros()
-    return csgraph.connected_components(cuts, directed=False)[1][part]
 
 
 def _by_size(part: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -49,24 +37,25 @@ def _by_size(part: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.where(size >= _FEWEST_ROWS, number, -1)[part]
 
 
-def _describe(found: Findings, cluster: np.ndarray, weights: csr_array) -> Description:
-    vertex, count = found.linked.vertex, int(cluster.max()) + 1
+def _describe(
+    found: Findings, weights: csr_array, section: np.ndarray, density: np.ndarray
+) -> Description:
+    """`section` is that of each vertex's cluster."""
+    cluster, vertex = found.columns["cluster"], found.linked.vertex
+    count = int(cluster.max()) + 1
     size = np.bincount(cluster[vertex] + 1, minlength=count + 1)[1:]
-    nearest, depth = np.full(count, -1), np.zeros(count)
-    if count:
-        cuts = contracted(weights, cluster)
-        volume = np.bincount(cluster + 1, weights.sum(axis=1))[1:]
-        linked = np.diff(cuts.indptr) > 0
-        nearest[linked] = cuts.argmax(axis=1)[linked]
-        depth[linked] = np.log(volume[linked] / cuts.max(axis=1).toarray()[linked])
-    first_rows = np.sort(np.unique(vertex, return_index=True)[1])
-    density = (found.graph.in_degree if found.radius is None else -found.radius)[vertex[first_rows]]
+    cut, nearest = heaviest_cuts(contracted(weights, cluster))
+    sections = np.ones(count + 1)
+    sections[cluster] = section
+    thinner = np.minimum(sections[:count], sections[nearest])
+    # Of equal rows, only the first may be an exemplar.
+    rows = np.sort(np.unique(vertex, return_index=True)[1])
     return Description(
         size=size,
-        nearest=nearest,
-        valley_depth=depth,
+        nearest=np.where(cut > 0, nearest, -1),
+        valley_depth=np.log(thinner / np.where(cut > 0, cut, thinner)).clip(0),
         exemplars=exemplars(
-            cluster[vertex[first_rows]], count, density, found.ids.take(first_rows)
+            cluster[vertex[rows]], count, density[vertex[rows]], found.ids.take(rows)
         ),
         labels=common_labels(cluster[vertex], size, found.labels),
     )

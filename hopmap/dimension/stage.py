@@ -1,13 +1,18 @@
 """The dimension stage, and the choice between its estimators."""
 
+import numpy as np
+
 from hopmap.dimension.distance import distance_dimension
 from hopmap.dimension.doubling import doubling_dimension
 from hopmap.dimension.overlap import overlap_dimension
+from hopmap.dimension.parts import dimension_parts
 from hopmap.dimension.summary import DimensionSummary
 from hopmap.findings import Findings
 from hopmap.graph.structure import Graph
 from hopmap.runtime.progress import Progress
+from hopmap.solvers.local_dimension import local_dimension
 
+_LEAST_LOCAL_K = 3
 _ESTIMATORS = {
     "distance": distance_dimension,
     "doubling": doubling_dimension,
@@ -26,7 +31,21 @@ def run(found: Findings, progress: Progress) -> DimensionSummary:
         graph = found.linked.graph if method == "overlap" else found.graph
         summary = estimate_dimension(graph, method=method)
     found.dimension = summary.estimate
-    return summary
+    return _with_parts(found, summary)
+
+
+def _with_parts(found: Findings, summary: DimensionSummary) -> DimensionSummary:
+    """Find the local dimension, if a dimension was asked for, and say where it is not one."""
+    options, graph = found.options, found.linked.graph
+    is_wanted = {"dimension", "local_dimension"} & set(options.compute)
+    if not is_wanted or summary.estimate is None or found.plan.not_knn or graph.k < _LEAST_LOCAL_K:
+        return summary
+    measured = options.dimension_method == "distance" and summary.method != "overlap"
+    local = local_dimension(found.graph if measured else graph, measured=measured)
+    if np.isnan(local).all():
+        return summary
+    found.local_dimension = "distance" if measured else "overlap", local
+    return summary.model_copy(update={"parts": dimension_parts(local)})
 
 
 def estimate_dimension(graph: Graph, *, method: str) -> DimensionSummary:

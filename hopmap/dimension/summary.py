@@ -7,6 +7,12 @@ from typing import Self
 from hopmap.section import Section
 
 
+class DimensionPart(Section):
+    dimension: float
+    share: float
+    """Of the vertices, from 0 to 1."""
+
+
 class DimensionSummary(Section):
     estimate: float | None = None
     low: float | None = None
@@ -15,6 +21,8 @@ class DimensionSummary(Section):
     method: str | None = None
     reason: str | None = None
     """Why there is no estimate."""
+    parts: list[DimensionPart] = []
+    """Empty unless parts of the graph differ in dimension. `local_dimension` shows where."""
 
     @classmethod
     def with_range(cls, method: str, log_estimate: float, errors: Iterable[float]) -> Self:
@@ -27,4 +35,6 @@ class DimensionSummary(Section):
         if self.estimate is None:
             return [f"unknown: {self.reason}"]
         spread = f", likely {self.low:.3g} to {self.high:.3g}" if self.low and self.high else ""
-        return [f"{self.estimate:.3g}{spread} ({self.method})"]
+        parts = ", ".join(f"{part.dimension:.2g} in {part.share:.0%}" for part in self.parts)
+        differ = f", but parts differ: {parts}" if parts else ""
+        return [f"{self.estimate:.3g}{spread} ({self.method}){differ}"]

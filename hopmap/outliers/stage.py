@@ -3,30 +3,49 @@
 import numpy as np
 
 from hopmap.findings import Findings
+from hopmap.outliers.duplicates import duplicate_groups
+from hopmap.outliers.score import log_mean_distance, outlier_score
 from hopmap.outliers.summary import OutliersSummary, Stray
 from hopmap.runtime.progress import Progress
+from hopmap.solvers.diffusion import link_weights
 
 _STRANGEST = 10
 
 
 def run(found: Findings, progress: Progress) -> OutliersSummary:
     graph, vertex = found.graph, found.linked.vertex
-    method, score = "degree", _standard(-np.log(graph.in_degree + 1))
-    if found.radius is not None:
-        method = "links" if graph.distances is None else "distances"
-        score = _standard(_standard(np.log(found.radius)) + 0.3 * score)
-    repeated = graph.weights > 1
-    group = np.where(repeated, np.cumsum(repeated) - 1, -1).astype(np.int32)
-    found.columns |= {"outlier_score": score, "duplicate_group": group}
+    method, sparseness = _sparseness(found)
+    # An id that others list, but whose own list is missing, may be anywhere.
+    unknown = (graph.out_degree == 0) & (graph.in_degree > 0)
+    score = found.columns["outlier_score"] = np.where(
+        unknown, np.nan, outlier_score(graph, sparseness)
+    )
     rows = np.argsort(-score[vertex], kind="stable")[:_STRANGEST]
-    shown = found.plan.cloud is not None
+    strangest = [
+        Stray(id=found.ids[row].as_py(), outlier_score=score[vertex[row]])
+        for row in rows[~unknown[vertex[rows]]]
+    ]
+    merged = found.plan.cloud is not None
+    group = duplicate_groups(found.linked.graph, merged=merged, dimension=found.dimension)
+    if group is None:
+        found.columns["duplicate_group"] = np.full(graph.n, -1, np.int32)
+        return OutliersSummary(method=method, strangest=strangest)
+    found.columns["duplicate_group"] = group
     return OutliersSummary(
         method=method,
-        strangest=[Stray(id=found.ids[i].as_py(), outlier_score=score[vertex[i]]) for i in rows],
-        duplicate_groups=repeated.sum() if shown else None,
-        duplicate_rows=graph.weights[repeated].sum() if shown else None,
+        strangest=strangest,
+        duplicate_groups=group.max() + 1,
+        duplicate_rows=graph.weights[group >= 0].sum(),
     )
 
 
-def _standard(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean()) / (values.std() or 1)
+def _sparseness(found: Findings) -> tuple[str, np.ndarray]:
+    """The best measure that the graph has of how empty each vertex's surroundings are."""
+    graph, radius = found.graph, found.radius
+    if radius is None or not found.dimension:
+        return "degree", -np.log(link_weights(graph).sum(axis=1, dtype=float) + 0.05)
+    # Copies share their ball with each other.
+    crowding = np.log((graph.out_degree + graph.weights) / (graph.out_degree + 1)) / found.dimension
+    if found.options.density_method == "distance":
+        return "distances", log_mean_distance(graph, radius) - crowding
+    return "links", np.log(radius) - crowding

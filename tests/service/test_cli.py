@@ -35,6 +35,13 @@ def test_run_writes_what_the_library_gives(run, tmp_path):
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_comparison_brings_the_table_of_clusters(run):
+    pl.DataFrame({"side": np.where(POINTS[:, 0] > 0, "east", "west")}).write_csv("sides.csv")
+    outcome = run("--labels sides.csv --compare side --compute outliers --clusters out.csv")
+    assert "'east' and 'west' differ" in outcome.stdout
+    assert pl.read_csv("out.csv")["first"].sum() == np.sum(POINTS[:, 0] > 0)
+
+
 def test_a_dash_puts_the_table_alone_on_standard_output(run):
     outcome = run("-o - --compute density,directed --compute dimension")
     assert pl.read_csv(outcome.stdout_bytes).shape == (150, 6)
@@ -57,6 +64,7 @@ def test_without_an_output_the_first_rows_are_shown(run):
         ("--color radius", "--plot"),
         ("--plot out.png --color nothing", "log_density"),
         ("--edges out.csv --compute density", "directed"),
+        ("--clusters out.csv", "add clusters"),
     ],
 )
 def test_a_mistake_gets_a_message_and_writes_nothing(run, tmp_path, arguments, word):

@@ -88,3 +88,12 @@ def test_what_was_not_computed_says_so(server):
     assert job["links"].keys() == {"self", "view", "result", "vertices", "saved"}
     for name in ("edges.csv", "plot.png"):
         assert server.http.get(f"/v1/jobs/{job['id']}/{name}").json()["code"] == "not_computed"
+
+
+def test_clusters_are_served_only_where_they_were_asked_for(server, get):
+    points = np.r_[POINTS[:70], POINTS[70:] + 50]
+    job = server.run(points=points, ids=IDS, k=7, compute=["all"])
+    table = pl.read_csv(server.http.get(job["links"]["clusters"]).content)
+    assert table["size"].to_list() == [70, 50]
+    assert [each["size"] for each in job["summary"]["clusters"]["largest"]] == [70, 50]
+    assert get("clusters.csv").json()["code"] == "not_computed"

@@ -1,0 +1,74 @@
+"""The log ratio at each vertex, at the scale that suits the place.
+
+Wide smoothing blurs a small spot, and narrow smoothing leaves noise. So the estimate is a sum of
+bands, each with a gain that a small network sets from how far the bands stand out from chance,
+there and in the whole graph. `training.compare` fits it.
+"""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from hopmap.compare.scales import Scales
+from hopmap.graph.structure import Graph, with_data
+from hopmap.models.mlp import load_model
+from hopmap.runtime.threads import thread_map
+from hopmap.solvers.diffusion import diffused
+
+MODEL = "compare_gains"
+
+_BLOCK = 16384
+
+
+def log_ratio(graph: Graph, scales: Scales) -> tuple[np.ndarray, np.ndarray]:
+    """The estimate, and how far it would vary between samples. That leaves out the blur."""
+    evidence, network, terms = Evidence(graph, scales), load_model(MODEL), bands(scales)
+    blocks = [slice(start, start + _BLOCK) for start in range(0, graph.n, _BLOCK)]
+    gains = np.concatenate(thread_map(lambda rows: network(evidence.of(rows)), blocks))
+    estimate = np.einsum("ij,ij->i", gains, terms, dtype=float)
+    noise = np.diff(gains, prepend=0) * scales.noise.T
+    variance = np.einsum("ij,ij->i", noise @ scales.correlation, noise)
+    # A log ratio is the noisier, the rarer either group is there.
+    share = expit(estimate + logit(scales.share))
+    variance *= scales.share * (1 - scales.share) / (share * (1 - share))
+    # The gains were chosen by the data, so the error is never put below that of the widest scale.
+    return estimate, np.sqrt(np.maximum(variance, scales.noise[-1] ** 2))
+
+
+def bands(scales: Scales) -> np.ndarray:
+    """A column for what each scale adds to the next wider one. They sum to the finest."""
+    return -np.diff(scales.log_ratio, axis=0, append=0).T
+
+
+class Evidence:
+    """What the network reads. None of it changes when the groups swap names."""
+
+    def __init__(self, graph: Graph, scales: Scales) -> None:
+        self._scales, energy = scales, scales.band.T**2
+        self._nearby = diffused(graph.union, energy, 3)
+        # Where a vertex stands among its neighbours tells how far they speak for it.
+        degree = np.diff(graph.union.indptr) + 1
+        overlap = with_data(graph.union, graph.shared).sum(axis=1) / degree / graph.k
+        own = np.log(np.c_[graph.in_degree + 1, degree, overlap + 0.02]).astype(np.float32)
+        around = diffused(graph.union, own, 1)
+        self._standing = np.c_[own - around, around[:, 2]]
+        rarity = np.log(scales.share * (1 - scales.share))
+        # About how many independent neighbourhoods those means rest on.
+        support = np.log(np.sum(scales.noise[0] ** 2 * scales.share * (1 - scales.share)))
+        tails = np.mean(self._nearby > 6, axis=0)
+        self._overall = np.r_[np.log(energy.mean(axis=0) + 0.01), np.sqrt(tails), rarity, support]
+
+    def of(self, rows: slice | np.ndarray) -> np.ndarray:
+        scales = self._scales
+        ratio, noise, band = (
+            each[:, rows] for each in (scales.log_ratio, scales.noise, scales.band)
+        )
+        side = np.sign(ratio[2])
+        local = [
+            np.asinh(side * ratio / noise),
+            np.asinh(side * band),
+            np.log(self._nearby[rows].T + 0.1),
+            np.log(noise[::2]),
+            [np.abs(ratio[2]), side * (2 * scales.share - 1)],
+        ]
+        overall = np.tile(self._overall, (len(side), 1))
+        return np.c_[np.concatenate(local).T, self._standing[rows], overall].astype(np.float32)
