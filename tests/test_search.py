@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from hopmap.graph.search import nearest
+from hopmap.graph.search import nearest, scan
 from hopmap.graph.search.cells import search_cells
+from hopmap.graph.search.tree import search_tree
 from hopmap.runtime.progress import unreported
 from tests.samples import gaussian, knn
 
@@ -44,3 +45,22 @@ def test_approximate_search_keeps_its_promise_and_states_its_recall(columns):
     recall = (indices[:, :, None] == knn(points, 10)[1][:, None]).any(axis=2).mean()
     assert 0.98 <= recall < 1
     assert stated == pytest.approx(recall, abs=0.005)
+
+
+@pytest.mark.parametrize("fill", [9999, 99999999, -9.97e36])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_fill_values_send_only_their_own_rows_the_slow_way(monkeypatch, fill, dtype):
+    points = np.tanh(gaussian(2500, 6) @ gaussian(6, 40, seed=1) / 3).astype(dtype)
+    points[:30, 3], points[30, 5] = fill, fill
+    truth, slow = true_neighbors(points, 7)[1], []
+
+    def counted(points, k, rows):
+        slow.extend(rows)
+        return search_tree(points, k, rows=rows)
+
+    monkeypatch.setattr(scan, "search_tree", counted)
+    np.testing.assert_allclose(nearest(points, 7).distances, truth, rtol=1e-6)
+    _, distances, stated = search_cells(points, 7, seed=0, progress=unreported)
+    assert 0.98 <= stated < 1
+    np.testing.assert_allclose(distances[:31], truth[:31], rtol=1e-6)
+    assert set(slow) <= set(range(31))

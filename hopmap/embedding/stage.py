@@ -3,13 +3,15 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from hopmap.embedding.projection import project
 from hopmap.embedding.recall import neighbor_recall
 from hopmap.embedding.summary import EmbeddingSummary
 from hopmap.embedding.tsne import tsne
 from hopmap.findings import Findings
-from hopmap.graph.structure import Graph
+from hopmap.graph.strays import last_before_gap
+from hopmap.graph.structure import Graph, build_graph, entry_rows
 from hopmap.options import EmbeddingMethod
 from hopmap.runtime.progress import Progress, portion, unreported
 from hopmap.solvers.arrangement import aligned, apart, side_by_side, upright
@@ -67,6 +69,19 @@ def embed(
     `auto` makes each map that stands a chance, and chooses by the share of neighbours kept.
     """
     graph = as_lists(graph)
+    own_map = graph.points is not None and graph.points.shape[1] <= n_components
+    if not (own_map and method in ("auto", "mds")) and (cut := _without_far_arcs(graph)):
+        graph, order = cut
+        embedding = embed(
+            graph,
+            radius[order].clip(max=last_before_gap(radius)),
+            method=method,
+            dimension=dimension,
+            n_components=n_components,
+            seed=seed,
+            progress=progress,
+        )
+        return replace(embedding, coordinates=embedding.coordinates[np.argsort(order)])
     projection = None if graph.points is None else project(graph.points, n_components)
 
     def measured(name: str, layout: np.ndarray) -> Embedding:
@@ -80,9 +95,9 @@ def embed(
         return measured("tsne", tsne(graph, start, progress=progress))
 
     best = None
-    if graph.points is not None and projection is not None and method in ("auto", "mds"):
+    if projection is not None and method in ("auto", "mds"):
         best = measured("mds", projection)
-        if graph.points.shape[1] <= n_components or best.recall >= _EXACT_RECALL:
+        if own_map or best.recall >= _EXACT_RECALL:
             return best
     scaled = 1 if method == "mds" else 0.2
     crowded = (dimension or np.inf) > n_components + 0.8 and n_components <= _TSNE_COLUMNS
@@ -115,6 +130,22 @@ def as_lists(graph: Graph) -> Graph:
     if graph.directed and graph.k:
         return graph
     return replace(graph, directed=True, k=max(1, int(np.median(graph.out_degree))))
+
+
+def _without_far_arcs(graph: Graph) -> tuple[Graph, np.ndarray] | None:
+    """If a fill value has made some arcs vast, the rest, as `build_graph` returns them.
+
+    Strays are then components, which are set beside the map and leave it its scale.
+    """
+    if (
+        graph.distances is None
+        or not (far := graph.distances > last_before_gap(graph.distances)).any()
+    ):
+        return None
+    ends = entry_rows(graph.arcs)[~far], graph.arcs.indices[~far]
+    links = csr_array((graph.distances[~far], ends), shape=graph.arcs.shape)
+    near, order = build_graph(links, k=graph.k, data="distances")
+    return replace(near, points=None if graph.points is None else graph.points[order]), order
 
 
 def _better(holder: Embedding | None, challenger: Embedding, margin: float = 0.0) -> Embedding:

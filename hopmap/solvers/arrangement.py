@@ -65,9 +65,9 @@ def _padded_boxes(graph: Graph, layout: np.ndarray) -> tuple[np.ndarray, np.ndar
     low = np.minimum.reduceat(layout[:, :2], graph.starts[:-1])
     high = np.maximum.reduceat(layout[:, :2], graph.starts[:-1])
     span = (high - low).max(axis=1)
-    # The usual spacing between vertices keeps even a lone vertex clear of the others.
+    # A share of the usual spacing keeps even a lone vertex clear, and many of them compact.
     spacing = (span / graph.sizes ** (1 / low.shape[1])).max() or 1.0
-    margin = (_MARGIN * span + spacing)[:, None]
+    margin = (_MARGIN * span + spacing / 4)[:, None]
     return low - margin, high + margin
 
 

@@ -61,7 +61,7 @@ def fit_balls(
         laplacian = _stiffness(graph, log_radius, laplacian)
         # The more columns, the more alike distances are, and the finer the edge must be.
         softness *= 2 / max(columns, 2)
-        loss = _Loss(graph, contested_pairs(graph, centers)[0], lengths, prior, softness, laplacian)
+        loss = _Loss(graph, contested_pairs(graph, centers), lengths, prior, softness, laplacian)
         report = portion(progress, done / total, (done + steps) / total)
         state = minimize(
             loss,
@@ -72,6 +72,7 @@ def fit_balls(
             progress=report,
         )
         done += steps
+        del loss
     centers, log_radius = _split(state, n)
     return Balls(unit * centers, unit * np.exp(log_radius))
 

@@ -10,21 +10,36 @@ from hopmap.runtime.kernels import kernel
 _UNLINKED = 4
 
 
-def contested_pairs(graph: Graph, layout: np.ndarray) -> tuple[csr_array, np.ndarray]:
-    """The pairs that are linked or near on the map, and each vertex's kNN radius there.
+def contested_pairs(graph: Graph, layout: np.ndarray) -> csr_array:
+    """The pairs that are linked, or near on the map and in one component.
 
     The matrix is symmetric in pattern, with the data of `Graph.union`, or 0 for no link.
     """
-    near = nearest(layout, min(2 * graph.k + 4, graph.n - 1))
-    radius = near.distances[:, min(graph.k, graph.n - 1) - 1].copy()
-    same_component = graph.component[near.indices] == graph.component[:, None]
-    indptr = np.r_[0, np.cumsum(same_component.sum(axis=1))].astype(np.int32)
-    marks = np.full(indptr[-1], _UNLINKED, np.int8), near.indices[same_component], indptr
-    del near
-    near_to = csr_array(marks, shape=graph.arcs.shape).T.tocsr()
-    pairs = graph.union + (near_to + near_to.T.tocsr())
+    near, union = nearest(layout, min(2 * graph.k + 4, graph.n - 1)).indices, graph.union
+    indptr = _keep_unlinked(union.indptr, union.indices, graph.component, near)
+    marks = np.full(indptr[-1], _UNLINKED, np.int8), near.ravel()[: indptr[-1]], indptr
+    near_to = csr_array(marks, shape=union.shape).T.tocsr()
+    del near, marks
+    pairs = union + (near_to + near_to.T.tocsr())
     pairs.data &= MUTUAL
-    return pairs, radius
+    return pairs
+
+
+@kernel
+def _keep_unlinked(
+    indptr: np.ndarray, indices: np.ndarray, component: np.ndarray, near: np.ndarray
+) -> np.ndarray:
+    """Pack the unlinked entries of `near` into its front, and return each row's offset there."""
+    packed, offsets = near.ravel(), np.zeros(len(near) + 1, np.int32)
+    linked_to, count = np.full(len(near), -1, np.int32), 0
+    for i in range(len(near)):
+        for j in indices[indptr[i] : indptr[i + 1]]:
+            linked_to[j] = i
+        for j in near[i]:
+            packed[count] = j
+            count += linked_to[j] != i and component[j] == component[i]
+        offsets[i + 1] = count
+    return offsets
 
 
 @kernel(inline="always")

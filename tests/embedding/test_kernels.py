@@ -58,7 +58,7 @@ def test_ordinal_gradient_matches_finite_differences(known):
     lengths = None
     if known == "distances":
         lengths = replace(graph, distances=uniform(graph.arcs.nnz, 1)[:, 0]).union_distances
-    pairs = contested_pairs(graph, points)[0]
+    pairs = contested_pairs(graph, points)
     loss = balls._Loss(
         graph, pairs, lengths, prior=np.linspace(-2, 0, 80), softness=0.1, laplacian=None
     )

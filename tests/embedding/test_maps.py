@@ -71,9 +71,39 @@ def test_points_that_fit_are_their_own_map():
     assert np.allclose(embed(points=points).embedding, points - points.mean(axis=0))
 
 
-def test_a_swiss_roll_is_unrolled():
+@pytest.mark.parametrize("fill", [99999999, -9.97e36])
+@pytest.mark.parametrize("rows", [1, 40])
+@pytest.mark.parametrize("shape", ["plane", "12-D"])
+def test_fill_values_leave_the_rest_their_map(shape, rows, fill):
+    clean = gaussian(700, 2 if shape == "plane" else 12)
+    spoiled = clean[:rows].copy()
+    spoiled[:, 1] = fill
+    graph, layout = knn_matrix(clean, 10), embed(points=np.r_[clean, spoiled], k=10).embedding
+    without = kept_share(graph, embed(points=clean, k=10).embedding)
+    assert kept_share(graph, layout[:700].astype(np.float32)) > without - 0.03
+    assert shape == "plane" or np.ptp(layout) < 5 * np.ptp(layout[:700])
+
+
+@pytest.mark.parametrize("d", [2, 8])
+def test_thinned_lists_and_many_lone_vertices_leave_the_map_whole(d):
+    points = gaussian(1200, d)
+    lists = knn(points, 20)[1]
+    kept = (uniform(1200, 20, seed=1) > 0.25) & (lists < 1000) & (np.arange(1200) < 1000)[:, None]
+    result = embed(neighbors=[row[keep].tolist() for row, keep in zip(lists, kept, strict=True)])
+    main = result.embedding[:1000]
+    assert np.ptp(main, axis=0).prod() > 0.4 * np.ptp(result.embedding, axis=0).prod()
+    assert not boxes_overlap(result.embedding, result.component)
+    if d == 2:
+        assert shape_error(points[:1000], main) < 0.1
+    else:
+        assert result.summary["embedding"]["recall"] > 0.25
+
+
+@pytest.mark.parametrize("strays", [[], [[0, 9.97e36, 0]]])
+def test_a_swiss_roll_is_unrolled(strays):
     rolled, flat = swiss_roll(2000)
-    assert shape_error(flat, embed(points=rolled, k=10).embedding) < 0.03
+    layout = embed(points=np.vstack([rolled, *strays]), k=10).embedding
+    assert shape_error(flat, layout[:2000]) < 0.03
 
 
 def test_digits_are_parted_and_keep_their_neighbors_and_their_overall_arrangement():

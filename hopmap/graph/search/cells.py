@@ -19,6 +19,8 @@ from hopmap.graph.search.scan import (
     serial_faiss,
     standardized,
 )
+from hopmap.graph.strays import Bulk
+from hopmap.runtime.kernels import kernel
 from hopmap.runtime.progress import Progress, portion
 from hopmap.runtime.threads import thread_map
 
@@ -27,6 +29,8 @@ _PROMISED_RECALL = 0.98
 _AIMED_RECALL = 0.986
 _SKETCH_RECALL = 0.996
 _SAMPLE = 500
+_TRAINING = 48
+"""Points that k-means sees for each cell."""
 
 
 @dataclass(frozen=True)
@@ -48,14 +52,19 @@ def search_cells(
     points: np.ndarray, k: int, *, seed: int, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Indices, distances and the share of true neighbours found for a sample of the points."""
-    n = len(points)
-    sample = np.random.default_rng(seed).permutation(n)[: 2 * _SAMPLE]
-    true_indices, true_distances = search_all(points, k, rows=sample)
+    n, bulk = len(points), Bulk.of(points)
+    # Strays would rule the axes and the cells. They take no part in those, and are searched apart.
+    usual = np.random.default_rng(seed).permutation(np.delete(np.arange(n), bulk.strays))
+    sample = usual[: 2 * _SAMPLE]
+    true_indices, true_distances = search_all(points, k, rows=sample, bulk=bulk)
     progress(0.1)
     # One half of the sample settles the search, and the other half tests the outcome.
     tune, test = slice(0, None, 2), slice(1, None, 2)
-    sketch, held = _leanest_sketch(standardized(points)[0], sample[tune], true_indices[tune])
-    centers = _cell_centers(sketch.queries[:, :-1], min(round(2 * n**0.5), n // (4 * k) + 1), seed)
+    sketch, held = _leanest_sketch(
+        standardized(points, bulk), usual, sample[tune], true_indices[tune]
+    )
+    count = min(round(2 * n**0.5), len(usual) // (4 * k) + 1)
+    centers = _cell_centers(sketch.queries[usual[: _TRAINING * count], :-1], count, seed)
     cell = _best_matches(sketch.queries, centers, 1)[:, 0]
     progress(0.25)
     cell_rank = np.argsort(_best_matches(sketch.queries[sample[tune]], centers, len(centers)))
@@ -69,8 +78,8 @@ def search_cells(
         indices, distances = (
             part[np.argsort(order)] for part in rerank(points, order, shortlist, k)
         )
-        if len(short := np.flatnonzero(np.isinf(distances[:, -1]))):
-            indices[short], distances[short] = search_all(points, k, rows=short)
+        if len(left := np.union1d(np.flatnonzero(np.isinf(distances[:, -1])), bulk.strays)):
+            indices[left], distances[left] = search_all(points, k, rows=left, bulk=bulk)
         recall = float(np.mean(distances[sample[test]] <= true_distances[test, -1:] * (1 + 1e-9)))
         if recall >= _PROMISED_RECALL:
             return indices, distances, recall
@@ -80,11 +89,11 @@ def search_cells(
 
 
 def _leanest_sketch(
-    points: np.ndarray, rows: np.ndarray, true_indices: np.ndarray
+    points: np.ndarray, usual: np.ndarray, rows: np.ndarray, true_indices: np.ndarray
 ) -> tuple[_Sketch, np.ndarray]:
     """The sketch with the fewest axes whose shortlists hold `true_indices`; and which they hold."""
     k, sq_norm = true_indices.shape[1], np.einsum("ij,ij->i", points, points)
-    some = points[:: len(points) // 10_000 + 1]
+    some = points[usual[:10_000]]
     axes = np.linalg.eigh(some.T @ some)[1][:, ::-1]
     count = 32
     while 1.5 * count <= points.shape[1]:
@@ -110,7 +119,7 @@ def _cell_centers(points: np.ndarray, count: int, seed: int) -> np.ndarray:
         niter=8,
         seed=seed % 2**31,
         min_points_per_centroid=1,
-        max_points_per_centroid=64,
+        max_points_per_centroid=_TRAINING,
     )
     with serial_faiss():
         means.train(points)
@@ -124,21 +133,55 @@ def _probe(
     """For the `members` of all cells in turn, the best of their `probes` nearest cells; −1 pads."""
     targets = [sketch.targets[rows] for rows in members]
 
-    @serial_faiss()
     def shortlist(batch: np.ndarray) -> np.ndarray:
         queries = sketch.queries[batch]
-        heap = faiss.ResultHeap(len(batch), sketch.width)
+        best = np.full((len(batch), sketch.width), np.inf, np.float32)
+        found = np.full(best.shape, -1, np.int32)
         probed = np.argpartition(queries @ centers.T, probes - 1)[:, :probes]
-        for cell, entries in enumerate(_grouped(probed.ravel(), len(centers))):
-            size = 2**18 // (len(members[cell]) + 1) + 1
-            for start in range(0, len(entries) if len(members[cell]) else 0, size):
-                visitors = entries[start : start + size] // probes
-                heap.add_result_subset(visitors, queries[visitors] @ targets[cell].T, members[cell])
-        return heap.I.astype(np.int32)
+        visits = _grouped(probed.ravel(), len(centers))
+        # The most visited cells are the nearest, and leave little for the others to displace.
+        for cell in np.argsort([-len(entries) for entries in visits], kind="stable"):
+            size = 2**17 // (len(members[cell]) + 1) + 1
+            for start in range(0, len(visits[cell]) if len(members[cell]) else 0, size):
+                visitors = visits[cell][start : start + size] // probes
+                _offer(queries[visitors] @ targets[cell].T, visitors, members[cell], best, found)
+        return found
 
     order = np.concatenate(members)
-    batches = np.array_split(order, len(order) * len(centers) // 2**23 + 1)
+    batches = np.array_split(order, len(order) * len(centers) // 2**22 + 1)
     return np.concatenate(thread_map(shortlist, batches, progress))
+
+
+@kernel
+def _offer(
+    scores: np.ndarray,
+    visitors: np.ndarray,
+    members: np.ndarray,
+    best: np.ndarray,
+    found: np.ndarray,
+) -> None:
+    """Enter the `members` with the lowest `scores` in each visitor's sorted shortlist."""
+    last = best.shape[1] - 1
+    better = np.empty(len(members) + 1, np.uint32)
+    for row, visitor in enumerate(visitors):
+        # Most rows hold nothing better, which a count in vector registers shows at once.
+        worst, count = best[visitor, last], np.uint32(0)
+        for column in range(len(members)):
+            count += np.uint32(scores[row, column] < worst)
+        if not count:
+            continue
+        count = np.uint32(0)
+        for column in range(len(members)):
+            better[count] = column
+            count += np.uint32(scores[row, column] < worst)
+        for column in better[:count]:
+            score, slot = scores[row, column], last
+            if score < best[visitor, last]:
+                while slot and score < best[visitor, slot - 1]:
+                    best[visitor, slot] = best[visitor, slot - 1]
+                    found[visitor, slot] = found[visitor, slot - 1]
+                    slot -= 1
+                best[visitor, slot], found[visitor, slot] = score, members[column]
 
 
 def _grouped(labels: np.ndarray, count: int) -> list[np.ndarray]:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from hopmap.graph.search import TREE_COLUMNS
+from hopmap.graph.strays import Bulk
 from hopmap.runtime.progress import Progress, unreported
 from hopmap.runtime.threads import thread_count
 
@@ -28,16 +29,15 @@ class PointIndex:
 
         from hopmap.graph.search import scan
 
-        rough, center, scale = self._standardized
-        # From farther out than this, all points tie in float32, whose squares would overflow.
-        probes = ((queries - center) / scale).clip(-1e6, 1e6).astype(np.float32)
+        rough, bulk = self._standardized
+        probes = scan.standardized(queries, bulk)
         width = min(k + 1 + scan.SPARE, len(rough))
         sq_dist, shortlist = scan.faiss_knn(probes, rough, width, faiss.METRIC_L2, progress)
         # Ties then go to the lower row, however the shortlist was rounded.
         shortlist.sort(axis=1)
         rows, queries = np.arange(len(queries)), queries.astype(np.float64)
         indices, distances = scan.rerank(self.points, rows, shortlist, k, queries=queries)
-        if len(doubtful := scan.in_doubt(probes, distances[:, -1] / scale, sq_dist[:, -1])):
+        if len(doubtful := scan.in_doubt(probes, distances[:, -1] / bulk.reach, sq_dist[:, -1])):
             indices[doubtful], distances[doubtful] = self._by_tree(queries[doubtful], k)
         return indices, distances
 
@@ -51,8 +51,8 @@ class PointIndex:
         return KDTree(self.points, leafsize=24, balanced_tree=False, compact_nodes=False)
 
     @cached_property
-    def _standardized(self) -> tuple[np.ndarray, np.ndarray, float]:
-        from hopmap.graph.search.scan import center_of, standardized
+    def _standardized(self) -> tuple[np.ndarray, Bulk]:
+        from hopmap.graph.search.scan import standardized
 
-        rough, scale = standardized(self.points)
-        return rough, center_of(self.points), scale
+        bulk = Bulk.of(self.points)
+        return standardized(self.points, bulk), bulk

@@ -7,6 +7,7 @@ import faiss
 import numpy as np
 
 from hopmap.graph.search.tree import search_tree
+from hopmap.graph.strays import Bulk
 from hopmap.runtime.kernels import in_parallel, kernel
 from hopmap.runtime.progress import Progress, unreported
 from hopmap.runtime.threads import thread_map
@@ -14,18 +15,17 @@ from hopmap.runtime.threads import thread_map
 SPARE = 4
 """Candidates beyond the k wanted, which absorb the rounding of the shortlist."""
 _BATCH = 1024
+_FARTHEST = 1e6
 
 
-def center_of(points: np.ndarray) -> np.ndarray:
-    return points.mean(axis=0, dtype=np.float64).astype(points.dtype)
-
-
-def standardized(points: np.ndarray) -> tuple[np.ndarray, float]:
-    """`points` centred and divided by a scale, where float32 serves them best; and that scale."""
-    centered = points - center_of(points)
-    scale = max(centered.max(), -centered.min())
-    centered /= scale
-    return centered.astype(np.float32, copy=False), float(scale)
+def standardized(points: np.ndarray, bulk: Bulk) -> np.ndarray:
+    """`points` with the cube of `bulk` made the unit cube, where float32 serves them best."""
+    centered = points - bulk.center
+    # From farther out, all points tie in float32, whose squares would overflow.
+    farthest = min(_FARTHEST * bulk.reach, float(np.finfo(centered.dtype).max))
+    np.clip(centered, -farthest, farthest, out=centered)
+    centered /= bulk.reach
+    return centered.astype(np.float32, copy=False)
 
 
 @contextmanager
@@ -54,16 +54,22 @@ def faiss_knn(
 
 
 def search_all(
-    points: np.ndarray, k: int, *, rows: np.ndarray | None = None, progress: Progress = unreported
+    points: np.ndarray,
+    k: int,
+    *,
+    rows: np.ndarray | None = None,
+    bulk: Bulk | None = None,
+    progress: Progress = unreported,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The indices of, and distances to, the k nearest others of each of `rows` (default: all)."""
     rows = np.arange(len(points)) if rows is None else rows
-    rough, scale = standardized(points)
+    bulk = bulk or Bulk.of(points)
+    rough = standardized(points, bulk)
     width = min(k + 1 + SPARE, len(points))
     probes = rough[rows]
     sq_dist, shortlist = faiss_knn(probes, rough, width, faiss.METRIC_L2, progress)
     indices, distances = rerank(points, rows, shortlist, k)
-    doubtful = in_doubt(probes, distances[:, -1] / scale, sq_dist[:, -1])
+    doubtful = in_doubt(probes, distances[:, -1] / bulk.reach, sq_dist[:, -1])
     if len(doubtful) and width < len(points):
         indices[doubtful], distances[doubtful] = search_tree(points, k, rows=rows[doubtful])
     return indices, distances
@@ -73,9 +79,12 @@ def in_doubt(probes: np.ndarray, radius: np.ndarray, sq_cutoff: np.ndarray) -> n
     """The rows whose shortlist may lack a neighbour, as in a tight cluster far from the others."""
     # faiss expands ‖x − y‖², so its error grows with ‖x‖².
     sq_radius = radius**2
-    error = 2e-6 * (np.einsum("ij,ij->i", probes, probes) + sq_radius)
+    sq_norm = np.einsum("ij,ij->i", probes, probes)
+    error = 2e-6 * (sq_norm + sq_radius)
     # An error that is tiny beside the radius can only have swapped neighbours that tie.
-    return np.flatnonzero((sq_radius + error > sq_cutoff) & (error > 1e-4 * sq_radius))
+    rounded = (sq_radius + error > sq_cutoff) & (error > 1e-4 * sq_radius)
+    # Seen from a stray, the others differ by little more than that error.
+    return np.flatnonzero(rounded | (sq_norm > _FARTHEST))
 
 
 def rerank(
