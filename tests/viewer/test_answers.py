@@ -130,6 +130,13 @@ def test_search_finds_labels_and_a_label_titles_the_vertices(view, page):
     expect(page).to_have_url(re.compile("title=id"))
 
 
+def test_a_cluster_that_no_label_names_goes_by_the_title_of_its_densest_member(page, server):
+    job = server.run(points=POINTS, ids=IDS, labels={"title": TITLES}, compute=["clusters"])
+    page.goto(job["links"]["view"])
+    exemplars = [IDS.index(each["exemplars"][0]) for each in job["summary"]["clusters"]["largest"]]
+    expect(page.locator("#clusters span")).to_have_text([f"around {TITLES[r]}" for r in exemplars])
+
+
 def test_any_two_columns_can_be_drawn_with_the_neighbours_that_they_keep(view, page, shop_table):
     screen = view()
     distinct = np.arange(len(IDS)) != COPY

@@ -78,6 +78,10 @@ def test_a_ramp_is_even_and_ends_in_the_exact_values(values, dtype, ends):
     assert codes == [*range(0, 253, 6), MISSING]
 
 
+def test_a_date_that_r_wrote_as_missing_is_missing():
+    assert scaled(["2021-01-01", "NA", "2021-01-03", "2021-01-02"])[1] == [0, MISSING, 252, 126]
+
+
 @pytest.mark.parametrize(
     ("values", "names"),
     [

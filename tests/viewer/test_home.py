@@ -48,6 +48,7 @@ def test_files_dropped_together_all_count_and_none_outlives_its_job(page, server
     page.get_by_label("Use of who.csv").select_option("Row ids")
     expect(page.get_by_label("Use of tags.csv")).to_have_value("labels")
     page.get_by_label("Neighbours, k").fill("9")
+    page.get_by_label("Label columns").fill("half")
     job = run_to_picture(page, server)
     expect(page.locator("#reading")).to_contain_text("150 vertices and 1,350 directed edges")
     expect(page.locator("#clusters button").first).to_be_visible()
@@ -86,6 +87,7 @@ def test_the_digit_example_brings_its_images_and_its_sweep_but_not_to_the_next_f
     expect(page.locator("#k label")).to_contain_text(["15", "20", "30", "35", "50", "100"])
 
     page.go_back()
+    expect(page.locator("#jobs b").first).to_have_text("digits.csv.gz")
     drop(page, {"mine.csv": BAD_POINTS})
     expect(page.locator("#curl")).not_to_contain_text(re.compile("sweep|label_columns"))
 

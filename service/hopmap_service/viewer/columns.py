@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hopmap.reading.column import MISSING
 from hopmap.stages import Role
 
 MOST_CATEGORIES = 100
@@ -49,7 +50,9 @@ def time_type(column: pa.ChunkedArray) -> pa.DataType | None:
 
 
 def as_times(column: pa.ChunkedArray, dtype: pa.DataType) -> pa.ChunkedArray:
-    return pc.if_else(pc.equal(column, ""), None, column).cast(dtype).cast(pa.int64())
+    """Whole numbers, in the unit of `dtype`."""
+    is_missing = pc.is_in(column, pa.array(["", *MISSING]))
+    return pc.if_else(is_missing, None, column).cast(dtype).cast(pa.int64())
 
 
 def names_rows(column: pa.ChunkedArray) -> bool:

@@ -131,7 +131,8 @@ def search(path: JobPath, query: SearchQuery) -> Response:
 @blueprint.get("/<id>/rows.u32", responses={200: content(BINARY, "Little-endian uint32.")})
 def find_rows(path: JobPath, query: ValueQuery) -> Response:
     """List the rows that have one value in a column"""
-    cells = column_named(stored_result(path.id).vertices, query.name)
+    table = stored_result(path.id).vertices
+    cells = table["id"] if query.name == "id" else column_named(table, query.name)
     rows = columns.rows_holding(cells, query.value)
     return Response(rows.astype("<u4").tobytes(), mimetype=BINARY)
 

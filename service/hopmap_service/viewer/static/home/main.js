@@ -21,16 +21,21 @@ const invitation = byId("file-name").textContent;
  */
 let source = { parts: [] };
 
+/** The field that names an earlier job's input, if the service can still get at it. */
+function inputOf(job) {
+  if (job.keep_input) return ["input_from", job.id];
+  return job.source && ["source", job.source];
+}
+
 function fields() {
   const { parts, job } = source;
-  return job
-    ? [["input_from", job.id], ...chosenOptions(job.options)]
-    : [...parts, ...chosenOptions()];
+  const input = job && inputOf(job);
+  return input ? [input, ...chosenOptions(job.options)] : [...parts, ...chosenOptions()];
 }
 
 function show() {
   const { parts, card, job, url } = source;
-  const lacksInput = Boolean(job) && !job.keep_input;
+  const lacksInput = Boolean(job) && !inputOf(job);
   for (const each of document.querySelectorAll(".sources .card")) {
     each.classList.toggle("chosen", each === card);
   }
@@ -69,7 +74,7 @@ async function chooseFiles(files) {
     const parts = source.parts.map(([part, file]) => [part, find(files, file) ?? file]);
     return choose({ parts, card: drop }, true);
   }
-  const wasAskedFor = source.job && !source.job.keep_input;
+  const wasAskedFor = source.job && !inputOf(source.job);
   choose({ parts: guessParts(files), card: drop }, wasAskedFor);
 }
 

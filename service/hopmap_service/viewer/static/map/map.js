@@ -97,7 +97,6 @@ export function mountMap(job, images) {
       performance.mark("first picture");
     }),
     pause: moves.pause,
-    replay: moves.replay,
     picture: () => picture(canvases, scene),
 
     recolor(coloring) {

@@ -1,7 +1,7 @@
 // Showing the layout that the state asks for, and moving from one to the next.
 
-import { state, update, watchAsync } from "../view/state.js";
-import { between, fit, hasEarlier, LAYOUT_KEYS, loadView, MOVE_MS } from "./layout.js";
+import { watchAsync } from "../view/state.js";
+import { between, fit, LAYOUT_KEYS, loadView, MOVE_MS } from "./layout.js";
 
 const PAUSE_MS = 400;
 
@@ -18,9 +18,13 @@ export function mountMoves(job, surface, scene, camera, { onMove, onRest }) {
   }
 
   function moveTo(next) {
-    const last = view;
+    const [last, mine] = [view, arrival];
     view = next;
-    if (!last) return (refit(), arrival.resolve());
+    if (!last) {
+      refit();
+      mine.resolve();
+      return;
+    }
     const [from, to] = [scene.layout, fit(view, scene.width, scene.height)];
     const steer = camera.carry(to, isRelated(last, next) && reflection(last, next));
     const step = between(from, to);
@@ -36,14 +40,15 @@ export function mountMoves(job, surface, scene, camera, { onMove, onRest }) {
       .on("end", () => {
         refit();
         surface.ariaBusy = false;
-        arrival.resolve();
+        mine.resolve();
       });
   }
 
+  /** Whoever waits for a move that is overtaken waits for the new one. */
   function load() {
-    const earlier = arrival;
+    const overtaken = arrival;
     arrival = Promise.withResolvers();
-    earlier.resolve(arrival.promise);
+    overtaken.resolve(arrival.promise);
     return loadView(job);
   }
 
@@ -58,14 +63,6 @@ export function mountMoves(job, surface, scene, camera, { onMove, onRest }) {
     first: watchAsync(LAYOUT_KEYS, load, moveTo),
     arrival: () => arrival.promise,
     pause,
-
-    /** Go to the map that this one was aligned to, and come back. */
-    async replay() {
-      if (!MOVE_MS || !hasEarlier(job)) return;
-      update({ earlier: true });
-      await pause();
-      if (state.earlier) update({ earlier: false });
-    },
   };
 }
 

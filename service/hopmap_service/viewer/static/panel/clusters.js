@@ -4,6 +4,7 @@ import { byId, element, fill } from "../dom.js";
 import { shortlist } from "../lists.js";
 import { clusterNamer } from "../view/clusters.js";
 import { categoryColor, rampColor } from "../view/coloring.js";
+import { state, watch } from "../view/state.js";
 import { counted, rounded, whole } from "../words.js";
 
 const FIRST = 5;
@@ -13,12 +14,12 @@ export function mountClusters(job, visitCluster) {
   const entries = largest.map(({ cluster, size, exemplars }) => ({
     cluster,
     color: categoryColor(cluster),
-    otherwise: `around ${exemplars[0]}`,
+    exemplar: exemplars[0],
     figure: whole(size),
   }));
   const cut = count > largest.length ? `, of which the ${largest.length} largest` : "";
   byId("cluster-count").textContent = `${whole(count)}${cut}`;
-  show("clusters", job, entries, visitCluster);
+  watch(["title"], () => show("clusters", job, entries, visitCluster));
 }
 
 export function mountComparison(job, visitCluster) {
@@ -32,21 +33,22 @@ export function mountComparison(job, visitCluster) {
     `${one} and ${other} ${differ ? "differ" : "show no difference"}, ${chance}.`;
   const entries = clusters.map(({ cluster, log_ratio }) => ({
     cluster,
+    exemplar: job.summary.clusters.largest.find((each) => each.cluster === cluster)?.exemplars[0],
     color: rampColor("diverging")(log_ratio > 0 ? 0.75 : 0.25),
     figure: `${rounded(Math.exp(Math.abs(log_ratio)))} × more ${(log_ratio > 0 ? second : first).value}`,
   }));
-  show("changed", job, entries, visitCluster);
+  watch(["title"], () => show("changed", job, entries, visitCluster));
 }
 
 function show(id, job, entries, visitCluster) {
   const nameOf = clusterNamer(job);
-  const line = ({ cluster, color, otherwise, figure }) =>
+  const line = ({ cluster, color, exemplar, figure }) =>
     element(
       "button",
       { class: "cluster", onclick: () => visitCluster(cluster) },
       element("i", { class: "swatch", style: { background: color } }),
       element("b", {}, cluster),
-      element("span", {}, nameOf(cluster) ?? otherwise),
+      nameOf(cluster) ? element("span", {}, nameOf(cluster)) : around(job, exemplar),
       element("small", {}, figure),
     );
   fill(
@@ -54,4 +56,16 @@ function show(id, job, entries, visitCluster) {
     shortlist("lines", entries, (some) => some.map(line), FIRST),
   );
   byId(id).closest("section").hidden = false;
+}
+
+/** A cluster that no label names is known by its densest member, under its title once that is had. */
+function around(job, id) {
+  const node = element("span", {}, id && `around ${id}`);
+  const { title } = state;
+  async function retitle(holder) {
+    const [text] = await holder.titlesOf([...(await holder.rowsHolding("id", id))], title);
+    if (text) node.textContent = `around ${text}`;
+  }
+  if (id && title !== "id") retitle(job.parent ?? job);
+  return node;
 }

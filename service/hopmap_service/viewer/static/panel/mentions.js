@@ -2,7 +2,7 @@
 
 import { byId, element } from "../dom.js";
 import { shortlist } from "../lists.js";
-import { state, update, watch } from "../view/state.js";
+import { state, update, watch, watchAsync } from "../view/state.js";
 import { menu } from "../view/widgets.js";
 
 /** Returns a function that lists vertices, each a {row, id} with maybe a `remark`. */
@@ -10,12 +10,13 @@ export function mountMentions(job, images, visit) {
   const panel = byId("panel");
   followPointer(panel, visit);
 
-  async function retitle(buttons) {
+  async function lookUp(buttons) {
     const { title } = state;
-    const titles = await job.titlesOf(
-      buttons.map(({ dataset }) => +dataset.row),
-      title,
-    );
+    const rows = buttons.map(({ dataset }) => +dataset.row);
+    return { buttons, title, titles: await job.titlesOf(rows, title) };
+  }
+
+  function retitle({ buttons, title, titles }) {
     if (title !== state.title) return;
     buttons.forEach((button, at) => {
       const { id } = button.dataset;
@@ -23,9 +24,10 @@ export function mountMentions(job, images, visit) {
       button.title = titles[at] ? `${titles[at]} (${id})` : id;
     });
   }
+
   menu("title", ["id", ...job.titles.map(({ name }) => name)], String);
   byId("titling").hidden = !job.titles.length;
-  watch(["title"], () => retitle([...panel.querySelectorAll(".mention[data-row]")]));
+  watchAsync(["title"], () => lookUp([...panel.querySelectorAll(".mention[data-row]")]), retitle);
 
   function buttons(vertices) {
     const thumbnails = images?.canvases(vertices.map(({ row }) => row));
@@ -38,7 +40,7 @@ export function mountMentions(job, images, visit) {
         remark && element("small", {}, remark),
       ),
     );
-    retitle(made.filter(({ dataset }) => dataset.row));
+    lookUp(made.filter(({ dataset }) => dataset.row)).then(retitle);
     return made;
   }
   return (vertices, first) => shortlist("mentions", vertices, buttons, first);

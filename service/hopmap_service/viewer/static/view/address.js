@@ -12,6 +12,7 @@ export function keepInAddress(job) {
   const given = new URLSearchParams(location.hash.slice(1));
   const parse = (key) => (given.has(key) ? parsers[key](given.get(key)) : undefined);
   update(Object.fromEntries(keys.map((key) => [key, parse(key) ?? defaults[key]])));
+  if (state.across === state.up) update({ across: defaults.across, up: defaults.up });
 
   function write() {
     const pairs = keys
@@ -34,11 +35,12 @@ export function keepInAddress(job) {
 function parsersFor(job) {
   const oneOf = (choices) => (text) => choices.find((choice) => String(choice) === text);
   const below = (limit) => (text) => (/^\d+$/.test(text) && +text < limit ? +text : undefined);
+  const axes = job.axisCount > 2 ? d3.range(1, job.axisCount + 1) : [];
   return {
     layout: oneOf(job.layouts),
     axes: oneOf([1, 2]),
-    across: oneOf(d3.range(1, job.axisCount + 1)),
-    up: oneOf(d3.range(1, job.axisCount + 1)),
+    across: oneOf(axes),
+    up: oneOf(axes),
     earlier: oneOf(job.earlier ? [true] : []),
     k: oneOf(job.sweep),
     mirrored: oneOf([true]),

@@ -2,6 +2,7 @@
 
 import { address, getJson, jobPath } from "../api.js";
 import { byId } from "../dom.js";
+import { hasEarlier, MOVE_MS } from "../map/layout.js";
 import { mountMap } from "../map/map.js";
 import { report } from "../messages.js";
 import { mountMentions } from "../panel/mentions.js";
@@ -30,8 +31,9 @@ async function show(job) {
     color: FIRST_COLORS.find((name) => job.found(name)) ?? job.colorings[0]?.name,
     title: job.titles.find((column) => column.names_rows)?.name ?? "id",
   });
-  const isFresh = !location.hash;
+  const startsEarlier = !location.hash && MOVE_MS > 0 && hasEarlier(job);
   keepInAddress(job);
+  if (startsEarlier) update({ earlier: true });
   const title = [job.name, headline(job.summary)].filter(Boolean).join(" · ");
   byId("headline").textContent = title;
   document.title = `${title} · hopmap`;
@@ -68,7 +70,7 @@ async function show(job) {
       },
     );
     await map.drawn;
-    if (isFresh) map.replay();
+    if (startsEarlier) map.pause().then(() => update({ earlier: false }));
   }
   // Not awaited: the map stays if a part of the overview cannot be had.
   mountOverview(job, mentions, travel.visitGroup);
