@@ -296,6 +296,14 @@ def test_ids_and_labels_stay_text(page, server):
     expect(page.locator("#warnings")).to_contain_text(job["summary"]["warnings"][0]["message"])
 
 
+def test_a_fill_value_does_not_shrink_the_map_to_a_dot(page, server, points):
+    job = server.run(points=[*points[:, :2], [9.97e36, 0]], compute=["embedding"])
+    table = server.http.get(job["links"]["result"]).json()["vertices"]
+    screen = Screen(page, job, {name: values[:-1] for name, values in table.items()})
+    expect(page.get_by_text("Far outside this view: 1 vertex.")).to_be_visible()
+    screen.until(screen.shows)
+
+
 def test_a_job_with_no_map_still_has_its_summary_and_its_vertices(page, server, points):
     job = server.run(points=points, compute=["density"])
     page.goto(job["links"]["view"])

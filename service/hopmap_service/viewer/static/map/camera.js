@@ -71,7 +71,7 @@ export function mountCamera(surface, scene, { onMove, onRest }) {
     /** Centre on `row`, close enough to tell `others` apart. */
     approach(row, others) {
       const { x, y, span } = scene.layout;
-      if (Number.isNaN(x[row])) return;
+      if (!Number.isFinite(x[row] + y[row])) return;
       const reach = d3.quantile(others, 0.9, (other) =>
         Math.hypot(x[other] - x[row], y[other] - y[row]),
       );

@@ -1,6 +1,7 @@
 // Where each vertex lies on the map before any zoom, and the moves between such layouts.
 
 import { state } from "../view/state.js";
+import { framed } from "./framing.js";
 import { extent, inBands, sideBySide } from "./packing.js";
 
 const STILL = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -37,7 +38,7 @@ export function axisNames(job) {
   return (isBand(job) ? [state.across] : [state.across, state.up]).map((at) => `${name}_${at}`);
 }
 
-/** What `state` asks for: its keys, the two `axes` to draw, and the `box` that the screen shows. */
+/** What `state` asks for: its keys, the two `axes` to draw, and how they are `framed`. */
 export async function loadView(job) {
   const view = Object.fromEntries(LAYOUT_KEYS.map((key) => [key, state[key]]));
   const columnsOf = (source) => Promise.all(axisNames(job).map((name) => source.column(name)));
@@ -48,8 +49,9 @@ export async function loadView(job) {
   ]);
   const flat = (axes) => (axes.length === 1 ? inBands(axes[0], component) : axes);
   const axes = component ? sideBySide(flat(now), component) : flat(now);
+  const frame = view.layout === "embedding" ? framed(axes) : { box: axes.map(extent), strays: 0 };
   // The earlier map gets the same box, so that whatever moves on screen did move.
-  return { ...view, axes: earlier ? flat(earlier) : axes, box: axes.map(extent), rank: now.length };
+  return { ...view, ...frame, axes: earlier ? flat(earlier) : axes, rank: now.length };
 }
 
 /** Pixels from the middle of the map, on one scale for both axes. `span` is the longer side. */

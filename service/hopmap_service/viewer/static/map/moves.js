@@ -1,6 +1,8 @@
 // Showing the layout that the state asks for, and moving from one to the next.
 
+import { byId } from "../dom.js";
 import { watchAsync } from "../view/state.js";
+import { vertices } from "../words.js";
 import { between, fit, LAYOUT_KEYS, loadView, MOVE_MS } from "./layout.js";
 
 const PAUSE_MS = 400;
@@ -20,6 +22,9 @@ export function mountMoves(job, surface, scene, camera, { onMove, onRest }) {
   function moveTo(next) {
     const [last, mine] = [view, arrival];
     view = next;
+    byId("strays").textContent = view.strays
+      ? `Far outside this view: ${vertices(view.strays)}.`
+      : "";
     if (!last) {
       refit();
       mine.resolve();
