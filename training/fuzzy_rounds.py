@@ -7,7 +7,7 @@ from hopmap.models.mlp import MLP
 from training import rounds
 
 SETTINGS = rounds.Settings(
-    graphs=2000, arcs=12_000, populations=0.25, subsets=0.08, steps=4000, weighted=True
+    graphs=2000, arcs=12_000, populations=0.4, subsets=0.08, steps=4000, weighted=True
 )
 ERROR = rounds.ERROR
 INPUTS = dict.fromkeys(FUZZY_ROUND_MODELS, INPUT_NAMES + FIXED_NAMES + RESIDUAL_NAMES)

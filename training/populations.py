@@ -22,6 +22,8 @@ def rescaled_populations(rng: Generator, n: int) -> np.ndarray:
     member = _members(rng, n)
     points = (_counts, _intensities)[int(rng.random() < 0.3)](rng, member, doublets=0)
     parts = [part for part in (member == each for each in np.unique(member)) if part.sum() > 10]
+    if not parts:
+        return points
     radii = [np.median(np.sort(cdist(points[part][:20], points[part]))[:, 10]) for part in parts]
     variety = rng.uniform(0.05, 0.35)
     for part, radius in zip(parts, radii, strict=True):

@@ -11,7 +11,7 @@ from hopmap.direction.messages import CHANNELS, INPUT_NAMES
 from hopmap.models.mlp import MLP
 from training.clouds import log_uniform
 from training.fitting import minimise, random_layers, to_mlp
-from training.populations import population_cloud
+from training.populations import population_cloud, rescaled_populations
 from training.simulation import simulate, simulate_cloud
 from training.unions import Example, union_example
 
@@ -78,11 +78,13 @@ def example(number: int, settings: Settings) -> Example:
     k = int(rng.uniform(0.25, 1) * listed) + 1 if rng.random() < 0.06 else listed
     seed = settings.first_seed + 2 * number
     if rng.random() < settings.populations:
-        sample = simulate_cloud(population_cloud, seed, n, listed)
+        sample = simulate_cloud(
+            (population_cloud, rescaled_populations)[number % 2], seed, n, listed
+        )
     else:
         sample = simulate(seed, n, listed)
-        # Low dimensions are the hard ones, so they get a second chance.
-        if sample.dimensions[k] > 5:
+        # The hard dimensions get a second chance: without weights the low, and with them the high.
+        if (sample.dimensions[k] > 5) != settings.weighted:
             sample = simulate(seed + 1, n, listed)
     share = rng.uniform(0.6, 1) if rng.random() < settings.subsets else 1
     return union_example(sample, k, share=share)
