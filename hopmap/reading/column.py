@@ -23,11 +23,12 @@ _NUMERAL = re.compile(
     r"[-+−(]?[$€£]?([.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[-)%€]?|\d+[.,]\d+ [^\W\d]{1,4}|[iI]nf(inity)?)"
 )
 _CODE_NAMES = ("id", "source", "target", "from", "to")
+_ZERO_LED = re.compile(r"^0\d+$", re.MULTILINE)
 _SAMPLED_RUN = 50
 
 
 def is_numeral(cell: str | None) -> bool:
-    return cell is not None and bool(_NUMERAL.fullmatch(cell))
+    return cell is not None and (cell.isdecimal() or bool(_NUMERAL.fullmatch(cell)))
 
 
 def is_whole(cell: str | None) -> bool:
@@ -98,9 +99,9 @@ class Column:
         numerals = list(filter(is_numeral, cells))
         if 2 * len(numerals) < len(cells):
             return "text"
-        if not all(is_whole(cell.replace(",", ".")) for cell in numerals):
+        if not all(cell.isdecimal() or is_whole(cell.replace(",", ".")) for cell in numerals):
             return "real"
-        return "text" if any(re.fullmatch(r"0\d+", cell) for cell in numerals) else "whole"
+        return "text" if _ZERO_LED.search("\n".join(numerals)) else "whole"
 
     @property
     def is_numeric(self) -> bool:
@@ -142,8 +143,8 @@ class Column:
             # Beside decimal commas a point groups thousands, or the file mixes conventions.
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "'"), ",", ".")
         try:
-            blocks = map_blocks(lambda block: block.cast(pa.float64()), blocks_of(cells))
-            return pa.chunked_array(blocks, pa.float64()).to_numpy()
+            runs = [cells[start : start + 2**20] for start in range(0, len(cells) + 1, 2**20)]
+            return np.concatenate(map_blocks(lambda run: run.cast(pa.float64()).to_numpy(), runs))
         except pa.ArrowNotImplementedError:
             self.refuse(0, "is not a number", "give one number in each cell")
         except pa.ArrowInvalid:

@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -25,7 +24,7 @@ from hopmap.reading.labels import join_labels
 from hopmap.reading.names import AUTOMATIC, role_of
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content, Table, spread
-from hopmap.reading.wording import shown
+from hopmap.reading.wording import shown, within
 
 
 def read_ids(source: Any, rows: int | None, request: Request) -> pa.Array:
@@ -42,7 +41,7 @@ def read_ids(source: Any, rows: int | None, request: Request) -> pa.Array:
 
     # The options and the notes are about the main input.
     request = Request(Options(), request.limits)
-    with _reporting("ids"):
+    with within("the ids"):
         table = _read_table(source, request, ",;\t", is_header)
         table.check_rectangular()
         column = find_id_column(table, request) if table.is_named else None
@@ -58,17 +57,9 @@ def read_labels(source: Any, ids: pa.Array, request: Request) -> dict[str, pa.Ar
 
     if hasattr(source, "to_frame") and hasattr(source, "index"):
         source = source.to_frame(source.name or "label")
-    with _reporting("labels"):
+    with within("the labels"):
         table = _read_table(source, Request(Options(), request.limits), ",;\t| ", is_header)
         return join_labels(table, ids, request)
-
-
-@contextmanager
-def _reporting(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InvalidInput as error:
-        raise type(error)(f"in the {name}, {error}") from None
 
 
 def _read_table(source: Any, request: Request, delimiters: str, is_header: HeaderTest) -> Table:

@@ -1,8 +1,11 @@
 """Counts, values and names as messages and notes spell them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
+
+from hopmap.errors import InvalidInput
 
 
 def counted(count: int, noun: str) -> str:
@@ -20,3 +23,12 @@ def listed(names: Iterable[object], at_most: int = 8) -> str:
     names = [getattr(name, "name", name) for name in names]
     more = f" and {len(names) - at_most:,} more" if len(names) > at_most else ""
     return ", ".join(map(shown, names[:at_most])) + more or "none"
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Say in which of several files a fault lies."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise type(error)(f"in {place}, {error}") from None

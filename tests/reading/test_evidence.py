@@ -113,6 +113,25 @@ def test_whole_measurements_are_points(n):
         np.testing.assert_array_equal(load(pd.DataFrame(columns)).points, pd.DataFrame(columns))
 
 
+def test_codes_and_quantised_vectors_are_no_lists():
+    quantised = RNG.integers(0, N, (N, 8))
+    frame = pd.DataFrame({"id": np.arange(N), "v": quantised.tolist(), "tags": [[1, 2]] * N})
+    np.testing.assert_array_equal(load(frame).points, quantised)
+
+
+def test_a_graph_that_lacks_its_sources_is_refused():
+    targets = IDS["text"][INDICES]
+    scored = pd.DataFrame({"related": targets.ravel(), "score": DISTANCES.ravel()})
+    for frame in (pd.DataFrame(targets).add_prefix("n"), scored):
+        with pytest.raises(InvalidInput, match="kind"):
+            load(frame)
+
+
+def test_a_ring_is_not_keyed_by_its_nearest_neighbours():
+    ring = (np.arange(N)[:, None] + [3, 1, 2, 4, 5]) % N
+    assert load(neighbors=ring).ids.to_pylist() == list(map(str, range(N)))
+
+
 def test_two_sets_of_lists_need_a_key():
     ids, others = IDS["text"], knn(POINTS[:, :2], K)[1]
     frame = pd.DataFrame({"id": ids, "a": ids[INDICES].tolist(), "b": ids[others].tolist()})

@@ -113,6 +113,11 @@ DOCUMENTS = {
         "zip": zipped({"a/items.csv": CSV, "__MACOSX/a/._items.csv": b"\0"}),
         "zip of parts": zipped({"p10": FRAME[9:].to_parquet(), "p2": FRAME[:9].to_parquet()}),
         "xlsx": lambda file: WIDE.to_excel(file, index=False, startrow=2),
+        "tensor type": lambda file: pyarrow.feather.write_feather(
+            pa.table({"id": NAMES, "v": pa.FixedShapeTensorArray.from_numpy_ndarray(VECTORS)}), file
+        ),
+        "images beside": FRAME.assign(image=b"\xff\xd8").to_parquet(),
+        "bare numbers": spelled(lambda row: " ".join(map(str, row))).to_csv(),
         "word2vec": f"{N} 12\n" + WIDE.to_csv(sep=" ", header=False, index=False),
         "fastText": f"{N} 12\n" + lines(([*row, ""] for row in WIDE.to_numpy()), " "),
         "GloVe": WIDE.to_csv(sep=" ", header=False, index=False),
@@ -184,6 +189,9 @@ def test_parts_in_a_folder_or_a_list(tmp_path):
     (tmp_path / ".part-2.crc").write_bytes(b"\0")
     assert_is_the_graph(load(tmp_path), NAMES)
     assert_is_the_graph(load([tmp_path / n for n in ("part-2", "_SUCCESS", "part-10")]), NAMES)
+    (tmp_path / "other").write_bytes(FRAME.to_parquet()[:-9])
+    with pytest.raises(InvalidInput, match=r"^in 'other', .* cut off"):
+        load(tmp_path)
     FRAME.to_parquet(tmp_path / "other")
     with pytest.raises(InvalidInput, match="the parts differ"):
         load(tmp_path)
@@ -254,6 +262,7 @@ SPARK = {"type": 0, "size": N, "values": [0.5, 1.5]}
         (json.dumps([{"v": {**SPARK, "indices": [i, i + 1]}} for i in range(N)]), "sparse"),
         (FRAME.assign(embedding="[0.5 0.25 ... 1.5]").to_csv(), "line 2: .* whole list"),
         ("41 12\n" + WIDE.to_csv(sep=" ", header=False, index=False), "cut off after 40"),
+        (spelled(np.ndarray.tobytes).to_parquet(), "may hold encoded ones"),
         (vecs(VECTORS.astype("<f4"))[:-4], "cut off"),
         (pa.compress(CSV, "zstd", asbytes=True)[:-9], "cut off"),
         ('<!DOCTYPE graphml [<!ENTITY a "b">]><graphml/>', "entities"),

@@ -25,12 +25,14 @@ def test_each_layout_names_the_old_ids(saved, old, rows):
     known, lists, new = Known(pa.array(old)), old[LISTS[:rows]], ["p", "q"][:rows]
     edges = pd.DataFrame({"sku": np.repeat(new, 3), "other": lists.ravel(), "score": 0.5})
     wide = pd.DataFrame(lists).add_prefix("n").assign(id=new)
+    logged = pd.DataFrame({"query": new, "hits": lists.tolist()})
     for source in (
         {"neighbors": lists, "ids": new},
         {"neighbors": dict(zip(new, lists.tolist(), strict=True))},
         {"neighbors": [{"id": a, "near": b} for a, b in zip(new, lists.tolist(), strict=True)]},
         {"neighbors": {a: dict.fromkeys(b, 0.5) for a, b in zip(new, lists.tolist(), strict=True)}},
         {"edges": edges},
+        {"path": saved(logged.to_json(orient="records", lines=True))},
         {"path": saved(edges.to_csv(index=False))},
         {"path": saved(wide.to_csv(index=False))},
         {"path": saved(lines([a, *b] for a, b in zip(new, lists, strict=True)))},

@@ -59,7 +59,6 @@ def _comment_test(text: Delimited, lines: list[str]) -> Callable[[str, bool], bo
     rows = [split(line) for line in lines[len(lines) // 2 :]]
     width, is_ragged = header.usual_width(rows), len(set(map(len, rows))) > 1
     numeric = header.numeric_columns(rows, width)
-    is_wide = text.delimiter == " " and width > 3
 
     def is_comment(line: str, is_above: bool) -> bool:
         if not _MARKED.match(line):
@@ -70,7 +69,9 @@ def _comment_test(text: Delimited, lines: list[str]) -> Callable[[str, bool], bo
             return True
         if len(numeric) > 1 and not is_ragged:
             return False
-        if re.match(r" *([#%]+ +\S|```|\\\.)", line) and (is_ragged or not is_wide):
+        # Prose fits a table of text by chance if that is narrow, or by a comma before a space.
+        is_prose = width < 4 if text.delimiter == " " else width < 2 or f"{text.delimiter} " in line
+        if re.match(r" *([#%]+ +\S|```|\\\.)", line) and (is_ragged or is_prose):
             return not text.is_hash_an_id or is_above
         # Above a table of text it may be a commented header, unless its first cell recurs.
         return is_above and width > 1 and text.data[: 2**24].count(cells[0].encode()) < 2

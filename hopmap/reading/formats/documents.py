@@ -10,7 +10,7 @@ from hopmap.reading.formats.annotated import is_anndata, read_anndata
 from hopmap.reading.formats.bundle import KIND_OF_ARRAY, read_bundle
 from hopmap.reading.formats.flattening import ROW, table_of_columns
 from hopmap.reading.formats.objects import MOST_COLUMNS, are_column_names, as_data
-from hopmap.reading.names import matching
+from hopmap.reading.names import matching, role_of
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content
 from hopmap.reading.wording import listed, shown
@@ -25,6 +25,8 @@ def read_value(value: Any, request: Request) -> Content:
         return Content(as_data(value, request))
     if value.keys() - {"index"} == {"columns", "data"} and _is_table(value["data"]):
         return _read_split(value)
+    if request.known and _is_record(value, request):
+        return Content(as_data([value], request))
     if are_column_names(value) and all(map(_has_rows, value.values())):
         return Content(as_data(value, request))
     arrays = {str(name): part for name, part in value.items() if _has_rows(part)}
@@ -34,6 +36,12 @@ def read_value(value: Any, request: Request) -> Content:
     if _is_envelope(value, request):
         return _read_envelope(dict(_leaves(value, "", request)), request)
     return Content(as_data(value, request))
+
+
+def _is_record(value: Mapping, request: Request) -> bool:
+    """Whether a dict is one row, as in JSON Lines with one line."""
+    roles = {role_of(str(name)) for name, part in value.items() if isinstance(part, str | int)}
+    return bool(roles & {"id", "source"} or (roles and not _is_envelope(value, request)))
 
 
 def _has_rows(value: Any) -> bool:

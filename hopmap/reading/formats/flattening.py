@@ -90,12 +90,16 @@ def _of_records(name: str, records: list[Mapping]) -> list[Column]:
     kept = [key for key, count in counts.items() if count >= rarest]
     columns = [c for key in kept for c in flatten(f"{prefix}{key}", [r.get(key) for r in records])]
     if len(kept) < len(counts):
-        columns += flatten(f"{prefix}(rare keys)", [()] * n)
+        columns += _unused(f"{prefix}(rare keys)", n)
     return columns
 
 
 def _of_arrow(name: str, cells: pa.ChunkedArray) -> list[Column]:
     kind = cells.type
+    if isinstance(kind, pa.BaseExtensionType):
+        return _of_arrow(
+            name, pa.chunked_array([c.storage for c in cells.chunks], kind.storage_type)
+        )
     if pa.types.is_struct(kind):
         fields = zip(kind, cells.flatten(), strict=True)
         return [c for field, part in fields for c in _of_arrow(f"{name}.{field.name}", part)]
@@ -107,9 +111,17 @@ def _of_arrow(name: str, cells: pa.ChunkedArray) -> list[Column]:
         # Arrow cannot take from the string views in which Polars keeps its categories.
         plain = pa.large_string() if kind.value_type in (*_TEXTS, pa.string()) else kind.value_type
         return _of_arrow(name, cells.cast(pa.dictionary(kind.index_type, plain)).cast(plain))
-    if kind in _TEXTS or pa.types.is_binary(kind) or pa.types.is_decimal(kind):
-        return [Column(name, as_text(cells))]
+    if kind in _TEXTS or "binary" in str(kind) or pa.types.is_decimal(kind):
+        try:
+            return [Column(name, as_text(cells))]
+        except pa.ArrowInvalid:
+            return _unused(name, len(cells))
     return [Column(name, cells.cast(pa.float32()) if pa.types.is_float16(kind) else cells)]
+
+
+def _unused(name: str, n: int) -> list[Column]:
+    """Cells that can play no part, such as images, leave only their name, for the notes."""
+    return flatten(name, np.empty((n, 0)))
 
 
 def _in_lists(items: list[Column], lengths: np.ndarray) -> list[Column]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import warnings
+from itertools import islice
 from typing import IO
 
 import openpyxl
@@ -16,20 +17,22 @@ from hopmap.reading.wording import listed
 
 
 def read_xlsx(stream: IO[bytes], request: Request) -> Content:
-    """The only filled sheet, or the one that `key` names."""
+    """The only sheet with a table, or the one that `key` names."""
     with warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
     for sheet in book.worksheets:
         # Some writers state a wrong extent.
         sheet.reset_dimensions()
-    sheets = {sheet.title: sheet for sheet in book.worksheets if any(map(any, sheet.values))}
     key = request.options.key
-    name = matching(key, list(sheets)) if key else None
+    name = matching(key, book.sheetnames) if key else None
+    # A sheet of a few remarks is no rival to a table.
+    rows = {s.title: len(list(islice(filter(any, s.values), 10))) for s in book.worksheets}
+    sheets = [title for title, count in rows.items() if count == max(rows.values())]
     if name is None and len(sheets) != 1:
-        raise InvalidInput(f"the workbook's filled sheets are {listed(sheets)}; choose one as key")
+        raise InvalidInput(f"the sheets {listed(sheets)} all hold tables; choose one as key")
     text = io.StringIO()
     writer = csv.writer(text)
-    for row in sheets[name or next(iter(sheets))].values:
+    for row in book[name or sheets[0]].values:
         writer.writerow(row)
         request.check_size(8 * text.tell())
     table = table_of_text(text.getvalue().encode(), request.with_options(delimiter=","))

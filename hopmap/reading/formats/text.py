@@ -31,7 +31,7 @@ _POINT_DECIMAL = re.compile(r"[-+]?\d*\.\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _TOTAL = re.compile(r"(Grand [Tt]otal|Totals?|TOTALS?|Sum|SUM):?")
 _NETWORKX_DATA = re.compile(rb" \{(?:.*'weight': (?:np\.\w+\()?([^,})]+))?.*\}")
-_GWT_HEADER = re.compile(rb"0 \d+ \S*[a-zA-Z]\S* \S*[a-zA-Z]\S*(?= *\r?\n *\S+ +\S+ +[-\d.])")
+_GWT_HEADER = re.compile(rb"(0 \d+ \S+ [a-zA-Z]\S*|[1-9]\d+)(?=( *\r?\n *\S+ +\S+ +[-+.\de]+){4})")
 _POSTGRES_COPY = re.compile(rb"^COPY \S+ \((.*)\) FROM stdin;", re.MULTILINE)
 
 

@@ -7,7 +7,7 @@ import lzma
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -18,7 +18,7 @@ from hopmap.reading.formats.signatures import recognise
 from hopmap.reading.names import natural_order
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content
-from hopmap.reading.wording import shown
+from hopmap.reading.wording import shown, within
 
 Reader = Callable[[IO[bytes], str], Content]
 """Reads a stream in the named format."""
@@ -36,18 +36,20 @@ _UNMEASURED_BYTES = 2**28
 
 def read_parts(paths: Iterable[Path], read: Reader, request: Request) -> Iterator[Content]:
     """The content of each file, of each file in a folder, and of each in an archive."""
+    files = []
     for path in paths:
         names = [str(p.relative_to(path)) for p in path.rglob("*") if p.is_file()]
-        for part in [path / name for name in _data_files(names)] if path.is_dir() else [path]:
-            try:
-                file = part.open("rb")
-            except OSError as error:
-                raise InvalidInput(f"cannot open {shown(part.name)}: {error.strerror}") from None
-            with file:
-                stream = file if file.seekable() else io.BytesIO(file.read())
-                # Spark and Hadoop leave empty parts.
-                if stream.read(1):
-                    yield from _read_stream(stream, read, request, 0)
+        files += [path / name for name in _data_files(names)] if path.is_dir() else [path]
+    for path in files:
+        try:
+            file = path.open("rb")
+        except OSError as error:
+            raise InvalidInput(f"cannot open {shown(path.name)}: {error.strerror}") from None
+        with file, within(shown(path.name)) if len(files) > 1 else nullcontext():
+            stream = file if file.seekable() else io.BytesIO(file.read())
+            # Spark and Hadoop leave empty parts.
+            if stream.read(1):
+                yield from _read_stream(stream, read, request, 0)
 
 
 def _data_files(names: Iterable[str]) -> list[str]:

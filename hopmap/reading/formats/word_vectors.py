@@ -27,11 +27,10 @@ def read_word_vectors(data: pa.Buffer, may_lack_sizes: bool) -> Content | None:
     if not width or all(map(is_whole, cells)) or not all(map(NUMBER.fullmatch, cells)):
         return None
     # R quotes every name, and a matrix without names starts with a number like the others.
-    words = sum(not re.fullmatch(f'".+"|{NUMBER.pattern}|', row[0]) for row in rows)
-    is_glove = (
-        width >= _FEWEST_NUMBERS and 2 * words > len(rows) and any("." in c for c in cells[:width])
-    )
-    if not (has_sizes or (may_lack_sizes and is_glove)):
+    words = {row[0] for row in rows if not re.fullmatch(f'".+"|{NUMBER.pattern}|', row[0])}
+    has_counts = any(all(map(is_whole, cells[place::width])) for place in range(width))
+    is_glove = width >= _FEWEST_NUMBERS and 2 * len(words) > len(rows) and not has_counts
+    if not (has_sizes or (may_lack_sizes and is_glove and "." in "".join(cells[:width]))):
         return None
 
     buffers = [None, pa.py_buffer(np.array([0, data.size], np.int64)), data]

@@ -32,6 +32,8 @@ def interpret(content: Content, ids: pa.Array | None, request: Request) -> Datas
             raise InvalidInput(f"a sparse matrix cannot be {kind}; give it as adjacency")
         request.check_size(8 * int(table.shape[0]) * int(table.shape[1]))
         table = table_of_columns({automatic_name(0): table.toarray()}, bare=True)
+    if not request.known and all(c.cells.null_count == len(c.cells) for c in table.columns):
+        raise InvalidInput("every row of the input is empty; check what was exported")
     labels = table.label_columns(request)
     table = with_lists(_in_columns(table, request), request)
     layout = choose_layout(table, ids, request)

@@ -1,15 +1,15 @@
 """The layouts of lists and of edges that the types of a table's columns allow."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hopmap.errors import InvalidInput
-from hopmap.reading.column import Column
+from hopmap.reading.column import Column, is_whole, taken
 from hopmap.reading.ids import find_id_column
 from hopmap.reading.kinds.cell_lists import split_joined
 from hopmap.reading.kinds.layout import Layout
@@ -46,6 +46,10 @@ def edge_layouts(table: Table, ids: pa.Array | None, request: Request) -> Iterat
     plain = [column for column in columns if not column.is_row_names]
     if len(plain) > 1 and (columns[0] in plain or columns[0].counts_rows or columns[0].is_distinct):
         columns = plain
+    if table.is_named and options.kind is None:
+        # Two of n1, n2, n3... are no ends.
+        sizes = Counter(family(column.name) for column in table.columns)
+        columns = [c for c in columns if sizes[family(c.name)] < 3 or c in (source, target)]
     if not table.is_named and options.kind == "edges" and (table.bare or len(columns) < 2):
         columns = table.without()[:2]
     for ends in combinations(dict.fromkeys([*columns, *filter(None, (source, target))]), 2):
@@ -65,25 +69,23 @@ def list_layouts(table: Table, ids: pa.Array | None, request: Request) -> Iterat
     named = table.find(options.source_column or options.id_column, "id_column")
     unlabelled = request.with_options(label_columns=[])
     usual = named or _usual_owner(replace(table, columns=free), ids, unlabelled)
-    others = [] if named or not table.is_named else _likeliest_ids(free)
-    owners = [usual, *(c for c in others if c is not usual and _is_nearly_distinct(c))]
-    if not (named or table.is_named or ids or (usual and not usual.counts_rows)):
-        owners += _own_ids(table.without(usual)[:1], table.bare)
-    for owner in owners:
+
+    def layouts(owner: Column | None) -> Iterator[Layout]:
         rest = [c for c in free if c is not owner and not c.is_row_names]
         for columns in [chosen] if chosen else _groups(rest, table):
             layout = Layout("neighbors", owner, columns, ids)
             yield _by_id_or_row(layout) if owner is usual else _without_strays(layout)
         for column in chosen or rest:
-            # Only a sample is split until it is known to hold ids, since prose has spaces too.
-            top = split_joined(column.head(1000))
-            if top and owner and _share_in(top, owner.cells) >= 0.5:
-                yield Layout("neighbors", owner, [split_joined(column) or column], ids)
+            if owner and (split := split_joined(column, owner.cells)):
+                yield Layout("neighbors", owner, [split], ids)
 
-
-def _share_in(column: Column, ids: pa.ChunkedArray) -> float:
-    sample = pa.array(set(column.sample), pa.string())
-    return pc.sum(pc.is_in(ids.cast(pa.string()), sample)).as_py() / len(sample)
+    yield from (usual_layouts := list(layouts(usual)))
+    if named:
+        return
+    others = _likeliest_ids(free if table.is_named else [] if ids else _first_cells(table))
+    others = [c for c in others if c is not usual and _is_nearly_distinct(c)]
+    if table.is_named or (others and not any(it.evidence.overlaps for it in usual_layouts)):
+        yield from chain.from_iterable(map(layouts, others))
 
 
 def _is_nearly_distinct(column: Column) -> bool:
@@ -97,35 +99,32 @@ def _usual_owner(table: Table, ids: pa.Array | None, request: Request) -> Column
     if table.bare or not table.columns:
         return None
     first, *rest = table.without() or table.columns
-    found = (
-        find_id_column(table, request) if table.is_named or first is not table.columns[0] else None
-    )
+    has_names = table.is_named or table.columns[0].is_row_names
+    found = find_id_column(table, request) if has_names else None
     if found and not (found.is_row_names and found.counts_rows):
         return found
     if not rest or first.is_list or not first.may_hold_ids or not _is_nearly_distinct(first):
         return found
     if table.is_named:
-        is_apart = family(first.name) != family(rest[0].name) and first.role in (
-            None,
-            "id",
-            "source",
-        )
+        is_apart = family(first.name) != family(rest[0].name)
+        is_apart &= first.role in (None, "id", "source")
     elif first.dtype == "text":
         is_apart = (ids is None and not found) or rest[0].dtype == "whole"
     else:
         # A row number before its list is a harmless self loop, unless the list has one of its own.
-        numbers = np.nan_to_num(first.head(1000).numbers(), nan=-1)
+        numbers = np.array([float(cell) for cell in first.sample if is_whole(str(cell))])
         is_counter = first.counts_rows and (rest[0].counts_rows or rest[0].dtype == "text")
         is_apart = is_counter or not fit_rows(numbers, len(table))
     return first if is_apart else found
 
 
-def _own_ids(first: list[Column], is_bare: bool) -> list[Column]:
+def _first_cells(table: Table) -> list[Column]:
     """Rows without names may each start with their own id, as a search returns them."""
-    if first and first[0].is_list and is_bare and first[0].counts.all() and len(first[0]) > 20:
-        starts = first[0].counts.cumsum() - first[0].counts
-        first = [replace(first[0], cells=first[0].cells.take(starts), lengths=None)]
-    return [c for c in _likeliest_ids(first) if _is_nearly_distinct(c) and not c.counts_rows]
+    first = (table.without() or table.columns)[0]
+    if first.is_list and table.bare and first.counts.all() and len(first) > 20:
+        starts = first.counts.cumsum() - first.counts
+        first = replace(first, cells=taken(first.cells, starts), lengths=None)
+    return [] if first.counts_rows else [first]
 
 
 def _groups(columns: list[Column], table: Table) -> Iterator[list[Column]]:

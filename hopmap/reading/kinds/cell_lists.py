@@ -57,13 +57,17 @@ def _unquoted(item: str) -> str:
         return item
 
 
-def split_joined(column: Column) -> Column | None:
-    """Cells such as a|b|c as lists, if most are joined so."""
+def split_joined(column: Column, ids: pa.ChunkedArray) -> Column | None:
+    """Cells such as a|b|c as lists, if their parts are among `ids`."""
     if column.is_list or column.cells.type != pa.string() or column.dtype == "whole":
         return None
-    for separator in "|;, ":
-        if 2 * sum(separator in cell for cell in column.sample) > len(column.sample):
-            return _listing(column, pc.split_pattern_regex(column.cells, rf"\s*[{separator}]\s*"))
+    sample = column.sample
+    for separator in filter("".join(sample).count, "|;, "):
+        pattern = rf"\s*[{separator}]\s*"
+        parts = pa.array({part for cell in sample for part in re.split(pattern, cell)})
+        is_joined = 2 * sum(separator in cell for cell in sample) > len(sample)
+        if is_joined and 2 * pc.sum(pc.is_in(ids.cast(pa.string()), parts)).as_py() > len(parts):
+            return _listing(column, pc.split_pattern_regex(column.cells, pattern))
     return None
 
 

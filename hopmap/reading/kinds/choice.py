@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from hopmap.errors import InvalidInput
-from hopmap.reading.column import is_whole
+from hopmap.reading.column import Column, is_whole
 from hopmap.reading.kinds.adjacency import holds_adjacency, matrix_layout
 from hopmap.reading.kinds.candidates import edge_layouts, list_layouts
 from hopmap.reading.kinds.layout import Layout
 from hopmap.reading.kinds.onto import layout_onto
-from hopmap.reading.kinds.points import is_sparse_part, point_layout
+from hopmap.reading.kinds.points import are_sparse, point_layout
 from hopmap.reading.names import role_of, says_only, words_of
 from hopmap.reading.request import Request
 from hopmap.reading.table import Table
@@ -34,17 +34,18 @@ def choose_layout(table: Table, ids: pa.Array | None, request: Request) -> Layou
         kind = "neighbors" if target and target.is_list else "edges"
     if kind == "adjacency" or (kind is None and holds_adjacency(table, request)):
         return matrix_layout(table, ids, request)
-    if kind is None and not options.id_column:
-        _refuse_edges_or_grid(table)
     if request.known:
         return layout_onto(table, ids, request)
+    if kind is None and not (options.id_column or table.is_named):
+        _refuse_edges_or_grid(table)
     graphs: list[Layout] = []
     if kind in (None, "neighbors"):
         graphs += list_layouts(table, ids, request)
-    if kind == "edges" or (kind is None and not options.id_column and not options.key):
-        graphs += edge_layouts(table, ids, request)
-    if kind is None:
-        graphs = [layout for layout in graphs if _could_be_meant(layout)]
+    graphs = [layout for layout in graphs if kind or _could_be_meant(layout)]
+    # Any two columns of lists that overlap would make edges that do, but explain fewer cells.
+    is_settled = kind or options.id_column or options.key or Grade.OVERLAPS in map(_grade, graphs)
+    if kind == "edges" or not is_settled:
+        graphs += [it for it in edge_layouts(table, ids, request) if kind or _could_be_meant(it)]
     graph = _best(graphs, table, is_asked=kind is not None)
     if kind in ("neighbors", "edges"):
         if graph is None and kind == "neighbors" and table.bare:
@@ -61,10 +62,13 @@ def choose_layout(table: Table, ids: pa.Array | None, request: Request) -> Layou
     points = point_layout(table, ids, request)
     if graph and _is_preferred(graph, points):
         return graph
-    if points is None:
+    # Scores beside ids that lead nowhere are no cloud of points either.
+    has_end = kind is None and any(c.role in ("source", "target") for c in table.columns)
+    has_end = has_end or (graph is not None and not graph.is_numeric)
+    if points is None or (has_end and all(column.role == "value" for column in points.columns)):
         raise InvalidInput(
             f"none of the columns {listed(table.columns)} holds coordinates, or ids of the rows; "
-            "check the delimiter, or set kind=edges or kind=neighbors"
+            "check the delimiter, or set kind to points, edges or neighbors"
         )
     return points
 
@@ -72,11 +76,7 @@ def choose_layout(table: Table, ids: pa.Array | None, request: Request) -> Layou
 def _refuse_edges_or_grid(table: Table) -> None:
     """The pixels of a shape overlap as a graph's edges do, so no evidence tells them apart."""
     columns = table.without()
-    if (
-        table.is_named
-        or table.columns[0].dtype == "text"
-        or any(c.dtype != "whole" for c in columns)
-    ):
+    if any(column.dtype != "whole" for column in table.columns):
         return
     widths = sum(column.counts for column in columns)
     usual = int(np.median(widths))
@@ -92,9 +92,8 @@ def _refuse_edges_or_grid(table: Table) -> None:
 def _could_be_meant(layout: Layout) -> bool:
     first, owner = layout.columns[0], layout.owner
     if layout.kind == "edges" and owner:
-        return owner.role != "coordinate" and (
-            owner.is_numeric == first.is_numeric or not _is_named(layout)
-        )
+        is_alike = owner.is_numeric == first.is_numeric
+        return owner.role != "coordinate" and (is_alike or not _is_named(layout))
     return len(layout.columns) > 1 or first.is_list
 
 
@@ -103,18 +102,17 @@ def _is_named(layout: Layout) -> bool:
     if not all(says_only(column.name, "target") for column in layout.columns):
         return False
     if layout.kind == "neighbors" or owner is None:
-        return first.is_list or not layout.is_numeric
+        return (first.is_list or not layout.is_numeric) and layout.evidence.reach >= 0.1
     # A lone `target` is what machine learning predicts.
-    return says_only(owner.name, "source") or (
-        owner.role == "id" and first.name.casefold() != "target"
-    )
+    is_label = first.name.casefold() == "target"
+    return says_only(owner.name, "source") or (owner.role == "id" and not is_label)
 
 
 def _grade(layout: Layout) -> Grade:
     evidence, owner = layout.evidence, layout.owner
     if evidence.closure >= 0.25 and evidence.overlaps:
         return Grade.OVERLAPS
-    if _is_named(layout) and evidence.repeats <= 0.8 * len(evidence):
+    if _is_named(layout) and evidence.repeats <= 0.6 * len(evidence):
         return Grade.NAMED
     if evidence.closure < 0.25 or evidence.reach < 0.1:
         return Grade.NONE
@@ -122,12 +120,13 @@ def _grade(layout: Layout) -> Grade:
         return Grade(evidence.repeats <= 0.6 * len(evidence))
     # Any small whole numbers are among the row numbers, but only links span them without repeats.
     highest = _highest([owner]) if owner and not layout.by_row else len(layout.columns[0])
-    spans = evidence.closure >= 0.9 and _highest(layout.columns) >= 0.7 * highest
-    return Grade(spans and 4 * evidence.repeats <= evidence.listers)
+    spans = evidence.closure >= 0.9 and _highest(layout.columns) >= 0.9 * (highest - 1)
+    rows_per_repeat = 50 if layout.columns[0].is_named else 4
+    return Grade(spans and rows_per_repeat * evidence.repeats <= evidence.listers)
 
 
-def _highest(columns: list) -> float:
-    cells = (str(cell) for column in columns for cell in column.sample)
+def _highest(columns: list[Column]) -> float:
+    cells = (str(cell) for column in columns[:5] for cell in column.sample)
     return max((float(cell) for cell in cells if is_whole(cell)), default=0)
 
 
@@ -151,17 +150,15 @@ def _best(layouts: list[Layout], table: Table, *, is_asked: bool) -> Layout | No
     top = max(map(rank, layouts))
     tied = [layout for layout in layouts if rank(layout) == top]
     best = max(tied, key=merit)
-    rivals = [
-        layout.columns[0]
-        for layout in tied
-        if table.is_named
-        and (top[0] == Grade.OVERLAPS or (layout.kind == "neighbors" and (top[0] or is_asked)))
-        if layout.columns[0] not in [*best.columns, best.owner]
-        if layout.evidence.support != best.evidence.support or top[0] != Grade.OVERLAPS
-    ]
+    # Equal support means the same graph. Without support, the first two columns are the ends.
+    if top[0] == Grade.OVERLAPS:
+        tied = [it for it in tied if it.evidence.support != best.evidence.support]
+    elif best.kind == "edges" or not (top[0] or is_asked):
+        return best
+    rivals = {it.columns[0] for it in tied if table.is_named} - {*best.columns, best.owner}
     if rivals:
         option = "key" if best.kind == "neighbors" else "target_column"
-        names = listed([best.columns[0], *rivals])
+        names = listed([best.columns[0], *sorted(rivals, key=str)])
         raise InvalidInput(f"{names} could each hold the neighbours; choose one as {option}")
     return best
 
@@ -172,23 +169,17 @@ def _is_preferred(graph: Layout, points: Layout | None) -> bool:
     if points is None:
         return grade > Grade.NONE or graph.evidence.closure >= 0.25 or graph.by_row
     is_edges = graph.kind == "edges" and owner is not None
-    if is_edges and grade != Grade.NAMED and owner and owner.is_distinct:
+    if not grade or (is_edges and grade != Grade.NAMED and owner and owner.is_distinct):
         return False
     others = points.width - sum(c in points.columns for c in [owner, *graph.columns])
-    if grade == Grade.NONE:
-        # Text that leads nowhere, beside nothing but scores, is no cloud of points either.
-        is_open = not graph.is_numeric and all(c.role == "value" for c in points.columns)
-    elif grade > Grade.CLOSES or not graph.is_numeric:
+    if grade > Grade.CLOSES or not graph.is_numeric:
         room = 3 * graph.width + 5 if grade > Grade.CLOSES else graph.width + 2
-        if others <= room or (first.is_list and grade > Grade.CLOSES):
+        if others <= room:
             return True
         is_open = True
     else:
-        is_hinted = (
-            first.role == "id" or not first.is_named
-            if is_edges
-            else graph.is_run and not is_sparse_part(first, points)
-        )
+        is_run = graph.is_run and not any(are_sparse(first, c) for c in points.columns)
+        is_hinted = first.role == "id" or not first.is_named if is_edges else is_run
         if is_hinted and others <= graph.width + 2 and first.role != "coordinate":
             return True
         is_open = not graph.evidence.repeats and others <= 1 and not (points.owner and is_edges)

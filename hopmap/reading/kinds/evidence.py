@@ -33,16 +33,16 @@ class Evidence:
 
     @cached_property
     def listers(self) -> int:
-        return len(np.unique(self.sources))
+        return _count_distinct(self.sources)
 
     @property
     def reach(self) -> float:
         """Distinct targets for each distinct source. Codes and counts take few values."""
-        return len(np.unique(self.targets)) / max(self.listers, 1)
+        return _count_distinct(self.targets) / max(self.listers, 1)
 
     @cached_property
     def repeats(self) -> int:
-        return int(np.count_nonzero(np.diff(np.sort(_keys(self.sources, self.targets))) == 0))
+        return len(self) - _count_distinct(_keys(self.sources, self.targets))
 
     @cached_property
     def is_supported(self) -> np.ndarray:
@@ -65,12 +65,18 @@ class Evidence:
     @cached_property
     def overlaps(self) -> bool:
         """Correlated measurements beat chance too, but only by repeating about as often."""
-        return 10 * self.repeats < len(self) and self.beats_chance(10 * self.repeats)
+        # A handful of codes that all rows share would beat a shuffle, which repeats them.
+        is_varied = self.reach * self.listers**2 > 2 * len(self) > 20 * self.repeats
+        return is_varied and self.beats_chance(10 * self.repeats)
 
     def by_place(self, weights: np.ndarray, width: int) -> np.ndarray:
         """The mean of a number for each link, at each place. NaN where there is no link."""
         counts = np.bincount(self.places, minlength=width)
         return (np.bincount(self.places, weights, width) / np.where(counts, counts, np.nan))[:width]
+
+
+def _count_distinct(values: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(values)))) + bool(len(values))
 
 
 def _keys(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -98,10 +98,9 @@ def _named_targets(columns: list[Column], request: Request, *, has_owner: bool) 
             groups.setdefault(column if column.is_list else family(column.name), []).append(column)
     runs = list(groups.values())
     if not any(_lists_known(run, request) for run in runs):
-        # Prose has separators too, so only a sample is split until it is known to hold ids.
         for column in columns[0 if has_owner else 1 :]:
-            if (top := split_joined(column.head(_SAMPLED_ROWS))) and _lists_known([top], request):
-                return [split_joined(column) or column]
+            if request.known and (split := split_joined(column, request.known.ids)):
+                return [split]
 
     def merit(run: list[Column]) -> tuple[bool, ...]:
         is_list, role = len(run) > 1 or run[0].is_list, run[0].role

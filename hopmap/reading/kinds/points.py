@@ -1,5 +1,7 @@
 """Rows of coordinates."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 
@@ -14,8 +16,8 @@ from hopmap.reading.request import Request
 from hopmap.reading.table import Table, as_matrix
 from hopmap.reading.wording import counted, listed
 
-_LONGITUDE = ("lon", "lng", "long", "longitude", "x")
-_LATITUDE = ("lat", "latitude", "y")
+_LONGITUDE = re.compile(r"longitude|\b(lon|lng|long)\b|^x$")
+_LATITUDE = re.compile(r"latitude|\blat\b|^y$")
 
 
 def point_layout(table: Table, ids: pa.Array | None, request: Request) -> Layout | None:
@@ -48,15 +50,12 @@ def _vectors(columns: list[Column], table: Table) -> list[Column]:
 
 
 def _longitude_and_latitude(columns: list[Column]) -> list[Column]:
-    found = [
-        [
-            c
-            for c in columns
-            if c.name.casefold() in names or set(words_of(c.name)) & set(names[:-1])
-        ]
-        for names in (_LONGITUDE, _LATITUDE)
-    ]
-    return [*found[0], *found[1]] if len(found[0]) == len(found[1]) == 1 else []
+    east, north = (
+        [column for column in columns if name.search(" ".join(words_of(column.name)))]
+        for name in (_LONGITUDE, _LATITUDE)
+    )
+    east = east or [column for column in columns if column not in north]
+    return [*east, *north] if len(east) == len(north) == 1 else []
 
 
 def _is_code(column: Column) -> bool:
@@ -82,11 +81,10 @@ def _is_serial(column: Column, numbers: list[Column]) -> bool:
     return (is_token and is_alone) or (is_one_length and any(c.dtype == "real" for c in numbers))
 
 
-def is_sparse_part(column: Column, layout: Layout) -> bool:
-    """Whether the indices and the values of sparse vectors are taken for lists and for points."""
-    return column.name.endswith(".indices") and any(
-        c.name.endswith(".values") for c in layout.columns
-    )
+def are_sparse(indices: Column, values: Column) -> bool:
+    """Whether two columns are the halves of sparse vectors, as Spark and Qdrant keep them."""
+    is_filled = indices.cells.null_count < len(indices.cells)
+    return is_filled and indices.name == values.name.removesuffix("values") + "indices"
 
 
 def from_table(table: Table, layout: Layout, request: Request) -> Dataset:
@@ -95,11 +93,14 @@ def from_table(table: Table, layout: Layout, request: Request) -> Dataset:
     if first.is_list:
         _check_vectors(table, layout, request)
     points = as_matrix(columns)
+    if request.options.metric == "haversine" and first.name.endswith("geometry.coordinates"):
+        # GeoJSON may add a height.
+        points = points[:, :2]
     if points.dtype not in (np.float32, np.float64):
         request.check_size(8 * points.size)
         points = points.astype(np.float64)
     if request.options.kind is None and not first.is_list:
-        _check_no_account_numbers(columns, points)
+        _check_plain_numbers(table, columns, points)
     if not table.bare:
         request.note(f"Took {counted(points.shape[1], 'coordinate')} from {listed(columns)}.")
     others = table.without(layout.owner, *columns)
@@ -116,7 +117,7 @@ def from_table(table: Table, layout: Layout, request: Request) -> Dataset:
 
 def _check_vectors(table: Table, layout: Layout, request: Request) -> None:
     first = layout.columns[0]
-    if any(is_sparse_part(column, layout) and len(column.cells) for column in table.columns):
+    if any(are_sparse(c, values) for values in layout.columns for c in table.columns):
         raise InvalidInput(
             "the vectors are sparse; make them dense, as Spark's vector_to_array does"
         )
@@ -132,8 +133,15 @@ def _check_vectors(table: Table, layout: Layout, request: Request) -> None:
         )
 
 
-def _check_no_account_numbers(columns: list[Column], points: np.ndarray) -> None:
-    """Distinct whole numbers that dwarf all the rest would alone decide who is near."""
+def _check_plain_numbers(table: Table, columns: list[Column], points: np.ndarray) -> None:
+    for column in table.without(*columns):
+        is_long = column.is_list or all(len(str(cell)) > 20 for cell in column.sample)
+        if is_long and re.search(r"(embeddings?|vectors?|vec)$", column.name.casefold()):
+            raise InvalidInput(
+                f"{column} holds no lists of numbers, but may hold encoded ones; decode them, or "
+                f"set kind=points to use {listed(columns, 3)}"
+            )
+    # Distinct whole numbers that dwarf all the rest would alone decide who is near.
     spans = np.ptp(points[:1000], axis=0)
     widest = columns[int(spans.argmax())]
     is_dwarfing = len(spans) > 2 and spans.max() > 1000 * np.sort(spans)[-2] > 0

@@ -71,7 +71,7 @@ def _likeliest(runs: list[Run], layout: Layout, request: Request) -> Run:
         return lambda run: any(word in run[0].name.casefold() for word in words)
 
     tests = [lambda run: _is_monotone(run, layout), named("dist"), named("sim", "score", "weight")]
-    tests += [lambda run: run[0].dtype == "real", named("rank")]
+    tests += [lambda run: [r for r in runs if r[0].dtype == "real"] == [run], named("rank")]
     if request.needs_values:
         runs = [run for run in runs if not named("rank")(run)]
         tests.insert(0, tests[2 if request.options.distances == "similarity" else 1])
