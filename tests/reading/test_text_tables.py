@@ -254,6 +254,12 @@ def test_ids_may_begin_with_a_hash(saved):
     assert dataset.ids.to_pylist() == titles.tolist()
 
 
+def test_an_odd_first_id_does_not_make_its_row_the_header(saved):
+    ids = np.array(["**item**", *NAMES[1:]])
+    frame = pd.DataFrame(ids[INDICES]).add_prefix("n").set_index(pd.Index(ids, name="id"))
+    assert_is_the_graph(load(saved(frame.to_csv())), ids)
+
+
 def test_quoted_ids_keep_their_delimiters_and_line_breaks(saved):
     ids = np.array(['say "hi"', "a,b", "two\nlines", "O'Neil", "=1+1", "<b>", *NAMES[6:]])
     assert_is_the_graph(load(saved(plain(edge_frame(ids)))), ids)

@@ -39,7 +39,8 @@ def count_title_rows(rows: Sequence[Row]) -> int:
     shapes = Counter(shape for row in rows for shape in {_shape(cell) for cell in row if cell})
 
     def is_data(row: Row) -> bool:
-        if row[0] and (is_numeral(row[0]) or shapes[_shape(row[0])] > 1):
+        is_usual = [cell is not None and shapes[_shape(cell)] > 1 for cell in row]
+        if is_numeral(row[0]) or is_usual[0] or (not numeric and 2 * sum(is_usual) > len(row)):
             return True
         return bool(numeric) and len(row) >= width and all(is_number(row[i]) for i in numeric)
 
