@@ -12,11 +12,14 @@ from hopmap.runtime.progress import Progress, portion, unreported
 from hopmap.solvers.arrangement import side_by_side
 from hopmap.solvers.lbfgs import minimize
 from hopmap.solvers.multigrid import Multigrid
+from hopmap.solvers.order import OrderLoss
 from hopmap.solvers.pairs import contested_pairs, separation, soft_hinge
 
 _RADIUS_PRIOR = 0.002
 _SWELLING_COST = 3.0
 _COUNT_WEIGHT = 0.3
+_ORDER_SOFTNESS = 0.3
+"""Successive neighbours differ in distance by a small share of the radius."""
 _SETTLED = 2e-9
 """A gain per step and edge so small that the shape has stopped changing."""
 
@@ -46,7 +49,8 @@ def fit_balls(
     are found afresh in each of `rounds`: a softness τ and a number of steps.
     Of an undirected edge we know only
     h(min(t_ij, t_ji)), so there each ball must also hold k vertices. Known distances add
-    √((‖y_i − y_j‖ − distance)² / r_i² + τ²). Time: O(edges · columns) a step.
+    √((‖y_i − y_j‖ − distance)² / r_i² + τ²), and ranks alone add an `OrderLoss`.
+    Time: O(edges · columns) a step.
     """
     n, columns = start.shape
     rounds = rounds or _default_rounds(graph)
@@ -56,12 +60,15 @@ def fit_balls(
     lengths = None if graph.distances is None else graph.union_distances / unit
     done, total = 0, sum(steps for _, steps in rounds)
     laplacian = None
+    order = OrderLoss(graph) if _has_order_alone(graph) else None
     for softness, steps in rounds:
         centers, log_radius = _split(state, n)
         laplacian = _stiffness(graph, log_radius, laplacian)
         # The more columns, the more alike distances are, and the finer the edge must be.
         softness *= 2 / max(columns, 2)
-        loss = _Loss(graph, contested_pairs(graph, centers), lengths, prior, softness, laplacian)
+        loss = _Loss(
+            graph, contested_pairs(graph, centers), lengths, prior, softness, laplacian, order
+        )
         report = portion(progress, done / total, (done + steps) / total)
         state = minimize(
             loss,
@@ -85,6 +92,7 @@ class _Loss:
     prior: np.ndarray
     softness: float
     laplacian: Multigrid
+    order: OrderLoss | None = None
 
     def __call__(self, state: np.ndarray) -> tuple[float, np.ndarray]:
         graph, softness, run = self.graph, self.softness, self._on_each_vertex
@@ -113,6 +121,9 @@ class _Loss:
         if self.lengths is not None:
             lengths = self.lengths, np.exp(-self.prior)
             run(_stress, *union, *lengths, centers, softness, by_center, losses)
+        if self.order:
+            gradients = by_center, by_radius, losses
+            self.order.add(centers, inverse_radius, _ORDER_SOFTNESS * softness, *gradients)
         return value + losses.sum(), gradient
 
     def _on_each_vertex(self, loop: Callable[..., None], *arguments: object) -> None:
@@ -126,10 +137,18 @@ class _Loss:
         return self.softness * step
 
 
+def _has_order_alone(graph: Graph) -> bool:
+    """Distances say more, and the order of recovered lists is a guess."""
+    return graph.ranks is not None and graph.distances is None and not graph.recovered
+
+
 def _default_rounds(graph: Graph) -> list[tuple[float, int]]:
     # A slow swelling or bending of whole regions costs almost nothing, so it takes one long round
     # to undo. Large graphs, whose start is better, get a shorter one.
     patience = int(np.clip(1.2e8 / graph.arcs.nnz, 70, 400))
+    if _has_order_alone(graph):
+        # A step costs twice as much, and the radii that order gives leave less to undo.
+        return [(0.15, 15), (0.08, 15), (0.06, patience // 2), (0.02, 25)]
     return [(0.15, 20), (0.08, 20), (0.06, patience), (0.02, 30)]
 
 

@@ -5,16 +5,18 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import daxpy
+from scipy.linalg.blas import saxpy
 
 from hopmap.runtime.progress import Progress
 
-_MEMORY = 6
+_MEMORY = 5
 _WINDOW = 10
 _MAX_BACKTRACKS = 12
 
 
 class _Step(NamedTuple):
+    """In float32, which halves the largest store of a fit and only blurs the next direction."""
+
     move: np.ndarray
     change: np.ndarray
     """What the move did to the gradient."""
@@ -53,7 +55,9 @@ def minimize(
         new_preconditioned = precondition(new_gradient)
         change = new_gradient - gradient
         if (curvature := float(change @ move)) > 0:
-            history.append(_Step(move, change, new_preconditioned - preconditioned, curvature))
+            turn = (new_preconditioned - preconditioned).astype(np.float32)
+            move, change = move.astype(np.float32), change.astype(np.float32)
+            history.append(_Step(move, change, turn, curvature))
         x, value, gradient, preconditioned = moved, new_value, new_gradient, new_preconditioned
         progress((step + 1) / steps)
         recent.append(value)
@@ -65,14 +69,15 @@ def minimize(
 def _next_move(
     gradient: np.ndarray, preconditioned: np.ndarray, history: Sequence[_Step]
 ) -> np.ndarray:
-    """The two-loop recursion. daxpy(x, y, a) adds a·x to y in place."""
-    remainder, move, weights = -gradient, -preconditioned, []
+    """The two-loop recursion. saxpy(x, y, a) adds a·x to y in place."""
+    remainder, move = (np.negative(each, dtype=np.float32) for each in (gradient, preconditioned))
+    weights = []
     for past in reversed(history):
         weights.append(past.move @ remainder / past.curvature)
-        daxpy(past.change, remainder, a=-weights[-1])
-        daxpy(past.preconditioned_change, move, a=-weights[-1])
+        saxpy(past.change, remainder, a=-weights[-1])
+        saxpy(past.preconditioned_change, move, a=-weights[-1])
     if history:
         move *= history[-1].curvature / (history[-1].change @ history[-1].preconditioned_change)
     for past, weight in zip(history, reversed(weights), strict=True):
-        daxpy(past.move, move, a=weight - past.change @ move / past.curvature)
-    return move
+        saxpy(past.move, move, a=weight - past.change @ move / past.curvature)
+    return move.astype(np.float64)

@@ -9,10 +9,11 @@ from scipy.sparse.csgraph import dijkstra
 
 from hopmap.embedding.barnes_hut import widened
 from hopmap.embedding.repulsion import Repulsion
-from hopmap.graph.structure import with_data
+from hopmap.graph.structure import ranks_of, with_data
 from hopmap.runtime.progress import unreported
 from hopmap.solvers import balls
 from hopmap.solvers.lbfgs import minimize
+from hopmap.solvers.order import OrderLoss
 from hopmap.solvers.pairs import contested_pairs
 from hopmap.solvers.paths import shortest_paths
 from tests.samples import gaussian, knn_graph, uniform
@@ -49,7 +50,7 @@ def test_descent_finds_the_bottom_of_rosenbrocks_valley():
     assert np.allclose(found, 1, atol=1e-5)
 
 
-@pytest.mark.parametrize("known", ["direction", "links", "distances"])
+@pytest.mark.parametrize("known", ["direction", "links", "distances", "ranks"])
 def test_ordinal_gradient_matches_finite_differences(known):
     graph, points = knn_graph(gaussian(80, 2), 6)
     if known == "links":
@@ -59,8 +60,19 @@ def test_ordinal_gradient_matches_finite_differences(known):
     if known == "distances":
         lengths = replace(graph, distances=uniform(graph.arcs.nnz, 1)[:, 0]).union_distances
     pairs = contested_pairs(graph, points)
+    order = None
+    if known == "ranks":
+        order = OrderLoss(
+            replace(graph, ranks=ranks_of(graph.arcs, uniform(graph.arcs.nnz, 1)[:, 0]))
+        )
     loss = balls._Loss(
-        graph, pairs, lengths, prior=np.linspace(-2, 0, 80), softness=0.1, laplacian=None
+        graph,
+        pairs,
+        lengths,
+        prior=np.linspace(-2, 0, 80),
+        softness=0.1,
+        laplacian=None,
+        order=order,
     )
     state = np.r_[points.ravel(), -0.5 * uniform(80, 1)[:, 0]]
     for way in gaussian(5, len(state), seed=1):

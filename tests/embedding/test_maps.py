@@ -37,6 +37,13 @@ def test_the_true_shape_comes_back_from_the_links_alone(d):
     assert kept_share(graph, result.embedding) > 0.99
 
 
+def test_the_order_within_lists_sharpens_the_shape():
+    points = gaussian(1000, 2)
+    lists = knn(points, 12)[1]
+    ranked, bare = (embed(neighbors=lists, distances=use).embedding for use in ("rank", "ignore"))
+    assert shape_error(points, ranked) < shape_error(points, bare) / 2
+
+
 def test_mds_gives_the_rough_shape():
     points = gaussian(1500, 2)
     result = embed(adjacency=knn_matrix(points, 20), embedding_method="mds")
