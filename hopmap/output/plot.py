@@ -4,7 +4,6 @@ Every job with a map draws one, and the API draws more on request. So dots are s
 pixels, from a sample of bounded size, and no font cache or other file is needed.
 """
 
-from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
@@ -12,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 from PIL import Image, ImageDraw, ImageFont
 
-from hopmap.clusters.summary import Cluster
 from hopmap.errors import InvalidInput
 from hopmap.graph.strays import Bulk
 from hopmap.output.coloring import Classes, Scale, coloring
@@ -67,9 +65,8 @@ def draw(
     behind, positions = np.split(positions, [len(behind)])
 
     colors = coloring(table.field(color), table[color])
-    listed = summary["clusters"]["largest"] if summary.get("clusters") and own else []
-    clusters = [Cluster.model_validate(cluster) for cluster in listed]
-    names = {str(cluster.cluster): _name(cluster) for cluster in clusters}
+    clusters = summary["clusters"]["largest"] if summary.get("clusters") and own else []
+    names = {str(cluster["cluster"]): _name(cluster) for cluster in clusters}
     entries = _legend_entries(colors, names if color in own else {})
     legend_height = -(-len(entries) // _LEGEND_COLUMNS) * _LEGEND_LINE
     picture = Image.new("RGB", (WIDTH, height + legend_height + FOOTER), BACKGROUND)
@@ -83,7 +80,7 @@ def draw(
     picture.paste(shades, mask=cover)
 
     if len(clusters) > 1:
-        _write_names(picture, positions, table["cluster"].to_numpy(), clusters[:_MOST_NAMES])
+        _write_names(picture, positions, table["cluster"].to_numpy(), names)
     _write_legend(picture, height, entries, colors.colors)
     _write_footer(picture, _caption(summary, len(vertices), source, len(axes), outside), colors)
     png = BytesIO()
@@ -184,24 +181,25 @@ def _shown(text: str, most: int = 24) -> str:
     return line if len(line) <= most else f"{line[: most - 3]}..."
 
 
-def _name(cluster: Cluster) -> str:
+def _name(cluster: dict[str, Any]) -> str:
     """Its number, and a label that most of it has or else the id of its densest member."""
-    typical = [top.value for tops in cluster.labels.values() for top in tops if top.share > 0.5]
+    common = [each for values in cluster["labels"].values() for each in values]
+    typical = [each["value"] for each in common if each["share"] > 0.5]
     # A row's number would say nothing.
-    typical += [name for name in cluster.exemplars if not name.isdigit()]
-    return ": ".join([str(cluster.cluster), *map(_shown, typical[:1])])
+    typical += [name for name in cluster["exemplars"] if not name.isdigit()]
+    return ": ".join([str(cluster["cluster"]), *map(_shown, typical[:1])])
 
 
 def _write_names(
-    picture: Image.Image, positions: np.ndarray, member_of: np.ndarray, clusters: Sequence[Cluster]
+    picture: Image.Image, positions: np.ndarray, member_of: np.ndarray, names: dict[str, str]
 ) -> None:
     """Name each cluster at its middle, largest first, where that covers no other name."""
     pen, font = ImageDraw.Draw(picture), ImageFont.load_default(15)
     taken = np.empty((0, 4))
-    for cluster in clusters:
-        if not len(dots := positions[member_of == cluster.cluster]):
+    for number, text in list(names.items())[:_MOST_NAMES]:
+        if not len(dots := positions[member_of == int(number)]):
             continue
-        text, (x, y) = _name(cluster), np.median(dots, axis=0).tolist()
+        x, y = np.median(dots, axis=0).tolist()
         # A name would hide a small cluster, so there it stands above.
         top = float(np.quantile(dots[:, 1], 0.03))
         y = max(top - 12, 10) if y - top < 40 else y
