@@ -40,6 +40,16 @@ def test_dropped_rows_appear_over_the_map_and_list_its_vertices(page, server, sh
     assert selected_ids(page) == ["spade"]
 
 
+def test_rows_that_cannot_be_placed_lead_to_the_form(page, shop):
+    Screen(page, shop, None)
+    drop(page, {"flat.csv": "1.5,2.5\n3.5,1.5\n"})
+    expect(page.get_by_role("alert")).to_contain_text("2 columns")
+    page.get_by_role("link", name="Change its options").click()
+    expect(page.locator("#origin")).to_contain_text("Drop it again")
+    drop(page, {"flat.csv": "1.5,2.5,0.5\n"})
+    expect(page.locator("#curl")).to_contain_text(f"onto={shop['id']}")
+
+
 def test_an_aligned_map_comes_from_the_earlier_one_and_outlives_it(new_page, server):
     points, options = gaussian(170, 2), {"compute": ["embedding"], "embedding_method": "mds"}
     ids = np.array([f"v{row}" for row in range(len(points))])

@@ -49,7 +49,8 @@ export async function follow(job, { signal, show }) {
     }
   }
   if (job.status === "cancelled") throw new Error("The job was cancelled.");
-  if (job.status === "failed") throw new Error(`The job failed: ${job.error.detail}`);
+  if (job.status === "failed")
+    throw Object.assign(new Error(`The job failed: ${job.error.detail}`), { job });
   return job;
 }
 

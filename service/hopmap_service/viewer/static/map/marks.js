@@ -9,6 +9,7 @@ import { INK } from "./scene.js";
 
 const GAP = 7;
 const CELL = 2;
+const NAME_HEIGHT = 18;
 const LONGEST_NAME = 40;
 /** A category is named if half of it lies within this share of the map from its middle. */
 const COMPACT = 0.12;
@@ -31,7 +32,12 @@ export function marksLayer(canvas, scene, images) {
       }
       writeNames(
         context,
-        names.map(({ row, name }) => [name, ...scene.position(row)]),
+        names.map(({ row, name, radius }) => {
+          const [x, y] = scene.position(row);
+          // A name would hide a group that is smaller than itself, and goes above it.
+          const isSmall = radius * scene.transform.k < NAME_HEIGHT / 2;
+          return [name, x, isSmall ? y - 1.2 * NAME_HEIGHT : y];
+        }),
       );
     },
 
@@ -75,14 +81,15 @@ function nameAnchors({ layout: { x, y, span }, coloring, faded }) {
     .flatMap(([code, rows]) => {
       const [middleX, middleY] = [x, y].map((axis) => d3.median(rows, (row) => axis[row]));
       const distance = (row) => Math.hypot(x[row] - middleX, y[row] - middleY);
-      if (d3.median(rows, distance) > COMPACT * span) return [];
-      return [{ row: d3.least(rows, distance), name: keys[code].text }];
+      const radius = d3.median(rows, distance);
+      if (radius > COMPACT * span) return [];
+      return [{ row: d3.least(rows, distance), name: keys[code].text, radius }];
     });
 }
 
 /** Write each [text, x, y] on a plate of its own, unless it would cover an earlier one. */
 export function writeNames(context, names) {
-  const height = 18;
+  const height = NAME_HEIGHT;
   const written = [];
   Object.assign(context, { font: "600 12px Inter", textAlign: "center", textBaseline: "middle" });
   for (const [name, across, y] of names) {

@@ -2,7 +2,7 @@
 
 import { getJson, viewPath } from "../api.js";
 import { byId, element, fill } from "../dom.js";
-import { axisNames, isRepacked } from "../map/layout.js";
+import { axisNames, hasEarlier, isRepacked } from "../map/layout.js";
 import { inFormTerms } from "../messages.js";
 import { state, watchAsync } from "../view/state.js";
 import { counted, percent, tenths, vertices, whole } from "../words.js";
@@ -28,7 +28,7 @@ export function mountSummary(job) {
   fill(byId("figures"), dimension && figure(element("div"), ...dimensionFigure(dimension)), recall);
   if (recall) {
     watchAsync(
-      ["layout", "axes", "across", "up", "k"],
+      ["layout", "axes", "across", "up", "k", "earlier"],
       () => recallFigure(job),
       (found) => figure(recall, "Neighbours kept", ...found),
     );
@@ -61,6 +61,7 @@ function dimensionFigure({ estimate, low, high, reason, parts = [] }) {
 /** The summary's figure is of the whole embedding, which may not be the picture beside it. */
 async function recallFigure(job) {
   const { method, recall } = job.summary.embedding;
+  if (state.earlier && hasEarlier(job)) return [percent(recall), "now, and not in this picture"];
   const isEmbedding = state.layout === "embedding";
   if (isEmbedding && job.axisCount <= 2)
     return [percent(recall), `by ${MAP_METHODS[method] ?? method}`];

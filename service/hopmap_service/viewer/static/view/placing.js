@@ -1,7 +1,7 @@
 // New rows, dropped on a finished map: they become a job whose map is this one.
 
-import { viewPath } from "../api.js";
-import { byId } from "../dom.js";
+import { address, viewPath } from "../api.js";
+import { byId, element } from "../dom.js";
 import { acceptFiles, guessParts, inputName } from "../files.js";
 import { report } from "../messages.js";
 import { runJob } from "../submit.js";
@@ -24,6 +24,8 @@ export function mountPlacing(job) {
       location.assign(`${viewPath(placed.id)}#${view}`);
     } catch (problem) {
       report(error, problem);
+      const href = problem.job && address(`?again=${problem.job.id}`);
+      if (href) error.append(". ", element("a", { class: "link", href }, "Change its options"));
     }
   });
   error.onclick = () => report(error, null);
