@@ -23,9 +23,9 @@ class Settings:
     graphs: int = 400
     most_points: int = 8000
     draws_per_graph: int = 4
-    vertices_per_draw: int = 250
-    steps: int = 5000
-    hidden: tuple[int, ...] = (48, 32)
+    vertices_per_draw: int = 400
+    steps: int = 6000
+    hidden: tuple[int, ...] = (64, 32)
 
 
 SETTINGS = Settings()
@@ -58,7 +58,7 @@ def fit() -> dict[str, MLP]:
 
     batches = rng.integers(len(truth), size=(SETTINGS.steps, 1024))
     widths = [*SETTINGS.hidden, len(STEPS)]
-    return {MODEL: fit_mlp(inputs, [terms, truth], loss, batches, widths=widths, decay=0.05)}
+    return {MODEL: fit_mlp(inputs, [terms, truth], loss, batches, widths=widths, decay=0.1)}
 
 
 def errors(seed: int) -> dict[str, float]:
@@ -80,13 +80,23 @@ def draws(seed: int, most_points: int, count: int) -> Iterator[tuple]:
     for _ in range(count):
         effect = _random_effect(rng, points, label).clip(-5, 5)
         chance = expit(effect + rng.normal(0, rng.choice([0.3, 1.3])))
-        labelled = np.flatnonzero(
-            rng.random(n) < (1 if rng.random() < 0.9 else rng.uniform(0.2, 1))
-        )
-        is_second = (rng.random(n) < chance)[labelled]
+        vertex = np.repeat(np.arange(n), _rows_per_vertex(rng, n))
+        is_second = rng.random(len(vertex)) < chance[vertex]
         is_second[:2] = False, True
-        scales = smooth_groups(graph.union, labelled, is_second, seed=seed)
-        yield graph, scales, logit(chance) - logit(chance.mean())
+        scales = smooth_groups(graph.union, vertex, is_second, seed=seed)
+        yield graph, scales, logit(chance) - logit(chance[vertex].mean())
+
+
+def _rows_per_vertex(rng: Generator, n: int) -> np.ndarray:
+    """Mostly one. Some rows may be in neither group, or be copies, or lie in one heap."""
+    rows, kind = np.ones(n, int), rng.random()
+    if kind < 0.08:
+        rows *= rng.random(n) < rng.uniform(0.2, 1)
+    elif kind < 0.12:
+        rows = np.ceil(rng.lognormal(-0.5, rng.uniform(0.3, 1.5), n)).astype(int)
+    elif kind < 0.16:
+        rows[rng.integers(n, size=rng.integers(1, 6))] = log_uniform(rng, 20, n)
+    return rows
 
 
 def _random_effect(rng: Generator, points: np.ndarray, label: np.ndarray) -> np.ndarray:
@@ -94,7 +104,7 @@ def _random_effect(rng: Generator, points: np.ndarray, label: np.ndarray) -> np.
     n, effect = len(points), np.zeros(len(points))
     if rng.random() < 0.15:
         return effect
-    if rng.random() < 0.55:
+    if rng.random() < 0.65:
         along = (
             points
             @ np.cov(points.T).reshape(points.shape[1], -1)

@@ -8,7 +8,7 @@ there and in the whole graph. `training.compare` fits it.
 import numpy as np
 from scipy.special import expit, logit
 
-from hopmap.compare.scales import Scales
+from hopmap.compare.scales import STEPS, Scales
 from hopmap.graph.structure import Graph, with_data
 from hopmap.models.mlp import load_model
 from hopmap.runtime.threads import thread_map
@@ -16,6 +16,7 @@ from hopmap.solvers.diffusion import diffused
 
 MODEL = "compare_gains"
 
+_EVENING = 0.3
 _BLOCK = 16384
 
 
@@ -25,13 +26,22 @@ def log_ratio(graph: Graph, scales: Scales) -> tuple[np.ndarray, np.ndarray]:
     blocks = [slice(start, start + _BLOCK) for start in range(0, graph.n, _BLOCK)]
     gains = np.concatenate(thread_map(lambda rows: network(evidence.of(rows)), blocks))
     estimate = np.einsum("ij,ij->i", gains, terms, dtype=float)
-    noise = np.diff(gains, prepend=0) * scales.noise.T
+    # Each vertex's gains have a noise of their own, which its neighbours help to even out.
+    estimate += _EVENING * (diffused(graph.union, estimate, 1) - estimate)
+    # One more step takes a scale of s steps about 1 / s of the way to the next.
+    weights = np.diff(gains, prepend=0)
+    passed = weights[:, :-1] * (_EVENING / np.array(STEPS[:-1], np.float32))
+    weights[:, :-1] -= passed
+    weights[:, 1:] += passed
+    noise = weights * scales.noise.T
     variance = np.einsum("ij,ij->i", noise @ scales.correlation, noise)
-    # A log ratio is the noisier, the rarer either group is there.
-    share = expit(estimate + logit(scales.share))
+    # A log ratio is the noisier, the rarer either group is there. Taking the share at the
+    # estimate itself would let the error outgrow a large ratio (Hauck and Donner, 1977).
+    share = expit(estimate / 2 + logit(scales.share))
     variance *= scales.share * (1 - scales.share) / (share * (1 - share))
-    # The gains were chosen by the data, so the error is never put below that of the widest scale.
-    return estimate, np.sqrt(np.maximum(variance, scales.noise[-1] ** 2))
+    # The data chose the gains, so the error stays above those of the widest scale and of all.
+    least = np.maximum(scales.noise[-1] ** 2, 1 / (graph.n * scales.share * (1 - scales.share)))
+    return estimate, np.sqrt(np.maximum(variance, least))
 
 
 def bands(scales: Scales) -> np.ndarray:

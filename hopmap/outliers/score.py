@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from hopmap.graph.structure import Graph, with_data
+from hopmap.graph.structure import OUTWARD, Graph, with_data
 
 # Set, like the form of the score, on labelled outliers and on rare classes.
-_CONTRAST = 1.2
+_CONTRAST, _UNRETURNED = 1.2, 0.5
 # An islet has at most so many lists' worth of vertices, and islets hold at most this share of all.
 _ISLET_LISTS, _ISLET_SHARE = 5, 0.1
 
@@ -15,15 +15,21 @@ def outlier_score(graph: Graph, sparseness: np.ndarray) -> np.ndarray:
 
     They are the vertex's `sparseness`, such as a log radius; that of its nearest neighbours, since
     strays come in clumps; and any excess over its farther neighbours, as in the local outlier
-    factor. Time: O(nk).
+    factor. Ranks alone do not show how far the nearest neighbours are, so there it also counts if
+    those rank the vertex low. Time: O(nk).
     """
     rank = (
         np.ones(graph.arcs.nnz, np.float32) if graph.ranks is None else graph.ranks + np.float32(1)
     )
-    near, far = (_list_mean(graph, weights, sparseness) for weights in (1 / rank, rank))
+    members = sparseness[graph.arcs.indices]
+    near, far = (_list_mean(graph, each, members, sparseness) for each in (1 / rank, rank))
     contrast = _standard(sparseness - far).clip(0)
     score = _standard(sparseness) + _standard(near, like=sparseness)
-    return _with_islets(graph, _standard(score + _CONTRAST * contrast))
+    score += _CONTRAST * contrast
+    if graph.distances is None and graph.ranks is not None:
+        back = _list_mean(graph, 1 / rank, np.log(_rank_back(graph, rank)), np.log(graph.k))
+        score += _UNRETURNED * _standard(back).clip(0)
+    return _with_islets(graph, _standard(score))
 
 
 def log_mean_distance(graph: Graph, radius: np.ndarray) -> np.ndarray:
@@ -35,10 +41,21 @@ def log_mean_distance(graph: Graph, radius: np.ndarray) -> np.ndarray:
     return np.log(np.where((mean > 0) & (graph.out_degree >= graph.k), mean, usual * radius))
 
 
-def _list_mean(graph: Graph, weights: np.ndarray, values: np.ndarray) -> np.ndarray:
-    lists = with_data(graph.arcs, weights)
-    total = lists @ np.ones(graph.n, np.float32)
-    return np.divide(lists @ values, total, out=values.copy(), where=total > 0)
+def _list_mean(
+    graph: Graph, weights: np.ndarray, values: np.ndarray, if_empty: np.ndarray | float
+) -> np.ndarray:
+    """`weights` and `values` have an entry for each arc."""
+    total, weighted = (
+        with_data(graph.arcs, each).sum(axis=1) for each in (weights, weights * values)
+    )
+    return np.where(total > 0, weighted / total.clip(1e-9), if_empty)
+
+
+def _rank_back(graph: Graph, rank: np.ndarray) -> np.ndarray:
+    """For each arc, the rank of its source in its target's list, or somewhat past the end."""
+    listed, ranks = graph.union.data & OUTWARD > 0, np.full(graph.union.nnz, 1.5 * graph.k, "f4")
+    ranks[listed] = rank
+    return ranks[graph.mirror[listed]]
 
 
 def _standard(values: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
