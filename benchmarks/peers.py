@@ -1,5 +1,6 @@
 """The libraries that users would otherwise reach for, each given the same input as hopmap."""
 
+import faiss
 import numpy as np
 from pynndescent import NNDescent
 from scipy.sparse import csr_array, csr_matrix
@@ -30,6 +31,16 @@ def exact_search(points: np.ndarray, k: int, queries: int | None = None) -> np.n
     """scikit-learn's neighbours of the first `queries` points."""
     search = NearestNeighbors(n_neighbors=k + 1, n_jobs=-1).fit(points)
     return search.kneighbors(points[:queries], return_distance=False)[:, 1:]
+
+
+def inverted_file_search(points: np.ndarray, k: int, probes: int) -> np.ndarray:
+    """The neighbours that a faiss IVF index finds. Its recall rises with `probes`."""
+    index = faiss.index_factory(points.shape[1], f"IVF{round(2 * len(points) ** 0.5)},Flat")
+    index.cp.niter, index.cp.max_points_per_centroid = 8, 48
+    index.train(points)
+    index.add(points)
+    index.nprobe = probes
+    return index.search(points, k + 1)[1][:, 1:]
 
 
 def descent_search(points: np.ndarray, k: int, width: int) -> np.ndarray:

@@ -104,7 +104,7 @@ def shapes(folder: Path) -> None:
 
 
 def points(folder: Path, k: int = 15, checked: int = 2000) -> None:
-    """Seconds to the kNN graph. pynndescent's lists widen until it finds 98% of neighbours."""
+    """Seconds to the kNN graph. The approximate peers widen until they find 98% of neighbours."""
     from benchmarks import peers
 
     def rows() -> Iterator[list[object]]:
@@ -131,6 +131,11 @@ def points(folder: Path, k: int = 15, checked: int = 2000) -> None:
                 if recall >= 0.98:
                     break
             yield [name, f"pynndescent, lists of {width}", took, recall]
+            for probes in (8, 16, 32, 48, 64):
+                took, recall = timed(partial(peers.inverted_file_search, cloud, k, probes))
+                if recall >= 0.98:
+                    break
+            yield [name, f"faiss IVF, {probes} probes", took, recall]
 
     print_table(["points", "search", "seconds", "recall"], rows())
 

@@ -7,8 +7,7 @@ import numpy as np
 
 import hopmap
 from hopmap.analysis import analyze
-from hopmap.graph.search.cells import search_cells
-from hopmap.runtime.progress import unreported
+from hopmap.graph.search import nearest
 
 
 def load_kernels() -> None:
@@ -23,7 +22,8 @@ def load_kernels() -> None:
     analyze(points=points, sweep=[5]).place(points=points[:2] / 2)
     analyze(points=points[:100, :3].astype(np.float32), embedding_method="ordinal")
     analyze(points=points.astype(np.float32), compute=["directed"]).place(points=points[:2])
-    ranked = search_cells(points, 8, seed=0, progress=unreported)[0]
-    analyze(neighbors=ranked, distances="rank", embedding_method="ordinal")
+    analyze(
+        neighbors=nearest(points[:, :2], 8).indices, distances="rank", embedding_method="ordinal"
+    )
     for module in walk_packages(hopmap.__path__, "hopmap."):
         import_module(module.name)

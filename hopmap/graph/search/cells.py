@@ -6,6 +6,7 @@ principal axes that product needs, and how many cells to probe.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import faiss
@@ -20,7 +21,6 @@ from hopmap.graph.search.scan import (
     standardized,
 )
 from hopmap.graph.strays import Bulk
-from hopmap.runtime.kernels import kernel
 from hopmap.runtime.progress import Progress, portion
 from hopmap.runtime.threads import thread_map
 
@@ -96,7 +96,8 @@ def _leanest_sketch(
     some = points[usual[:10_000]]
     axes = np.linalg.eigh(some.T @ some)[1][:, ::-1]
     count = 32
-    while 1.5 * count <= points.shape[1]:
+    # Its longer shortlists make a sketch pay only where it drops most columns.
+    while 2 * count + 32 <= points.shape[1]:
         # The norms keep what the axes drop, which is nearly at right angles from point to point.
         sketch = _Sketch.of(points @ axes[:, :count].copy(), sq_norm, 2 * k + 8)
         shortlist = _best_matches(sketch.queries[rows], sketch.targets, sketch.width)
@@ -133,10 +134,10 @@ def _probe(
     """For the `members` of all cells in turn, the best of their `probes` nearest cells; −1 pads."""
     targets = [sketch.targets[rows] for rows in members]
 
+    @serial_faiss()
     def shortlist(batch: np.ndarray) -> np.ndarray:
         queries = sketch.queries[batch]
-        best = np.full((len(batch), sketch.width), np.inf, np.float32)
-        found = np.full(best.shape, -1, np.int32)
+        heap = faiss.ResultHeap(len(batch), sketch.width)
         probed = np.argpartition(queries @ centers.T, probes - 1)[:, :probes]
         visits = _grouped(probed.ravel(), len(centers))
         # The most visited cells are the nearest, and leave little for the others to displace.
@@ -144,47 +145,16 @@ def _probe(
             size = 2**17 // (len(members[cell]) + 1) + 1
             for start in range(0, len(visits[cell]) if len(members[cell]) else 0, size):
                 visitors = visits[cell][start : start + size] // probes
-                _offer(queries[visitors] @ targets[cell].T, visitors, members[cell], best, found)
-        return found
+                heap.add_result_subset(visitors, queries[visitors] @ targets[cell].T, members[cell])
+        return heap.I.astype(np.int32)
 
     order = np.concatenate(members)
-    batches = np.array_split(order, len(order) * len(centers) // 2**22 + 1)
+    batches = np.array_split(order, len(order) * len(centers) // 2**23 + 1)
     return np.concatenate(thread_map(shortlist, batches, progress))
-
-
-@kernel
-def _offer(
-    scores: np.ndarray,
-    visitors: np.ndarray,
-    members: np.ndarray,
-    best: np.ndarray,
-    found: np.ndarray,
-) -> None:
-    """Enter the `members` with the lowest `scores` in each visitor's sorted shortlist."""
-    last = best.shape[1] - 1
-    better = np.empty(len(members) + 1, np.uint32)
-    for row, visitor in enumerate(visitors):
-        # Most rows hold nothing better, which a count in vector registers shows at once.
-        worst, count = best[visitor, last], np.uint32(0)
-        for column in range(len(members)):
-            count += np.uint32(scores[row, column] < worst)
-        if not count:
-            continue
-        count = np.uint32(0)
-        for column in range(len(members)):
-            better[count] = column
-            count += np.uint32(scores[row, column] < worst)
-        for column in better[:count]:
-            score, slot = scores[row, column], last
-            if score < best[visitor, last]:
-                while slot and score < best[visitor, slot - 1]:
-                    best[visitor, slot] = best[visitor, slot - 1]
-                    found[visitor, slot] = found[visitor, slot - 1]
-                    slot -= 1
-                best[visitor, slot], found[visitor, slot] = score, members[column]
 
 
 def _grouped(labels: np.ndarray, count: int) -> list[np.ndarray]:
     """The positions that hold each label from 0 up to `count`."""
     order = np.argsort(labels.astype(np.min_scalar_type(count)), kind="stable")
-    return np.split(order, np.cumsum(np.bincount(labels, minlength=count))[:-1])
+    bounds = np.r_[0, np.cumsum(np.bincount(labels, minlength=count))].tolist()
+    return [order[start:stop] for start, stop in pairwise(bounds)]

@@ -14,7 +14,7 @@ from hopmap.runtime.threads import thread_map
 
 SPARE = 4
 """Candidates beyond the k wanted, which absorb the rounding of the shortlist."""
-_BATCH = 1024
+_BATCH = 512
 _FARTHEST = 1e6
 
 
