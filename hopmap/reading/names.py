@@ -50,7 +50,7 @@ def says_only(name: str, role: Role) -> bool:
 
 def family(name: str) -> str:
     """What `dist_1`, `dist_2` and so on have in common."""
-    return re.sub(r"[\W_]*\d+", "", name).casefold()
+    return re.sub(r"(?<![\W_])[\W_]*+\d+", "", name).casefold()
 
 
 def natural_order(name: str) -> str:

@@ -168,7 +168,7 @@ def _without_strays(layout: Layout) -> Layout:
     """Without the plain columns that do not link as the others do, such as a title or a count."""
     columns, width = layout.columns, len(layout.columns)
     names = [family(column.name) for column in columns]
-    run = max(dict.fromkeys(names), key=names.count) if len(set(names)) < width else None
+    run = Counter(names).most_common(1)[0][0] if len(set(names)) < width else None
     is_loose = np.array([n != run or not c.is_named for n, c in zip(names, columns, strict=True)])
     is_loose &= [not column.is_list for column in columns]
     if width < 2 or not is_loose.any() or not layout.evidence.closure:

@@ -14,6 +14,7 @@ from hopmap.reading.table import Table
 
 _LIST = r"(?s)^(?:[\w.]+\()?[\[{]+(?P<items>.*?)[\]}]+(?:,\s*\w+=.*)?\)?$"
 _NUMBERS = rf"^(?:[a-zA-Z]*\()?{NUMBER.pattern}(?:[,;|\s]+{NUMBER.pattern}){{2,}}\)?$"
+_EMPTY = ("", "\\N", "NULL")
 _NUMPY_SCALAR = r"np\.\w+\(([^)]*)\)"
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,]+""")
 
@@ -26,20 +27,23 @@ def with_lists(table: Table, request: Request) -> Table:
 def _parsed(column: Column) -> Column:
     if column.is_list or column.cells.type != pa.string():
         return column
-    sample = [cell for cell in column.sample[:50] if cell not in ("", "\\N", "NULL")]
-    is_parted = any(re.search(r"""[\s,'"]""", cell) for cell in sample)
-    if is_parted and all(re.match(_LIST, c) and not re.search(r"""['"]: ?""", c) for c in sample):
+    sample = pa.array([c for c in column.sample[:50] if c not in _EMPTY], pa.string())
+
+    def count(pattern: str) -> int:
+        return pc.match_substring_regex(sample, pattern).true_count
+
+    if count(r"""[\s,'"]""") and count(_LIST) == len(sample) and not count("""['"]:"""):
         items = pc.struct_field(pc.extract_regex(column.cells, _LIST), "items")
-    elif any(cell.count(".") > 1 for cell in sample) and all(re.match(_NUMBERS, c) for c in sample):
+    elif count(r"\..*\.") and count(_NUMBERS) == len(sample):
         items = pc.replace_substring_regex(column.cells, r"^\w*\(|[;|)]", " ")
     else:
         return column
-    is_filled = pc.invert(pc.is_in(column.cells.fill_null(""), pa.array(["", "\\N", "NULL"])))
+    is_filled = pc.invert(pc.is_in(column.cells.fill_null(""), pa.array(_EMPTY)))
     is_cut = pc.match_substring_regex(items, r"(^|[\s,])\.\.\.[\s,]|^\(").fill_null(True)
     if (row := pc.index(pc.and_(is_filled, is_cut), True).as_py()) >= 0:
         column.refuse(row, "is no plain, whole list", "save it as a list, in Parquet or JSON Lines")
     items = items.fill_null("")
-    if "np." in sample[0]:
+    if count(_NUMPY_SCALAR):
         items = pc.replace_substring_regex(items, _NUMPY_SCALAR, r"\1")
     if pc.any(pc.match_substring_regex(items, "['\"]")).as_py():
         rows = [list(map(_unquoted, _ITEM.findall(cell))) for cell in items.to_pylist()]
@@ -63,11 +67,10 @@ def split_joined(column: Column, ids: pa.ChunkedArray) -> Column | None:
         return None
     sample = column.sample
     for separator in filter("".join(sample).count, "|;, "):
-        pattern = rf"\s*[{separator}]\s*"
-        parts = pa.array({part for cell in sample for part in re.split(pattern, cell)})
+        parts = pa.array({part.strip() for cell in sample for part in cell.split(separator)})
         is_joined = 2 * sum(separator in cell for cell in sample) > len(sample)
         if is_joined and 2 * pc.sum(pc.is_in(ids.cast(pa.string()), parts)).as_py() > len(parts):
-            return _listing(column, pc.split_pattern_regex(column.cells, pattern))
+            return _listing(column, pc.split_pattern_regex(column.cells, rf"\s*[{separator}]\s*"))
     return None
 
 

@@ -34,6 +34,10 @@ class Layout:
         """How many cells of a row it explains, besides the id."""
         return max(sum(len(column.cells) for column in self.columns) // len(self.columns[0]), 1)
 
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.sum([column.counts for column in self.columns], axis=0)
+
     @property
     def is_numeric(self) -> bool:
         return all(column.is_numeric for column in self.columns)

@@ -117,7 +117,7 @@ def from_table(table: Table, layout: Layout, request: Request) -> Dataset:
 
 def _check_vectors(table: Table, layout: Layout, request: Request) -> None:
     first = layout.columns[0]
-    if any(are_sparse(c, values) for values in layout.columns for c in table.columns):
+    if any(are_sparse(c, values) for values in layout.columns[:2] for c in table.columns):
         raise InvalidInput(
             "the vectors are sparse; make them dense, as Spark's vector_to_array does"
         )

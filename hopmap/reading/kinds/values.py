@@ -51,8 +51,7 @@ def find_values(
 def _is_aligned(run: Run, layout: Layout) -> bool:
     if layout.kind == "edges":
         return len(run) == 1 and len(run[0].cells) == len(layout.columns[0])
-    have, need = (sum(column.counts for column in part) for part in (run, layout.columns))
-    return np.array_equal(have, need)
+    return np.array_equal(sum(column.counts for column in run), layout.lengths)
 
 
 def _candidates(table: Table, layout: Layout, request: Request) -> list[Run]:
@@ -71,7 +70,8 @@ def _likeliest(runs: list[Run], layout: Layout, request: Request) -> Run:
         return lambda run: any(word in run[0].name.casefold() for word in words)
 
     tests = [lambda run: _is_monotone(run, layout), named("dist"), named("sim", "score", "weight")]
-    tests += [lambda run: [r for r in runs if r[0].dtype == "real"] == [run], named("rank")]
+    reals = [run for run in runs if run[0].dtype == "real"]
+    tests += [lambda run: reals == [run], named("rank")]
     if request.needs_values:
         runs = [run for run in runs if not named("rank")(run)]
         tests.insert(0, tests[2 if request.options.distances == "similarity" else 1])
