@@ -1,11 +1,13 @@
 """What the viewer shows of each stage's answers, and of the user's own labels."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from hopmap.stages import COLUMNS, Role
 from tests.samples import gaussian, knn, knn_matrix, undirected
 from tests.viewer.screen import BACKGROUND, DOTS, MARKS, Screen, selected_ids
 from tests.viewer.shop import AISLE, COPY, IDS, ORIGINAL, POINTS, STRAY, TITLES, K
@@ -42,7 +44,7 @@ def test_a_comparison_diverges_mutes_what_is_not_significant_and_leads_there(
     assert screen.middle_id() in ids(AISLE == "toys")
 
 
-def test_clusters_and_strays_are_named_and_lead_to_their_places(view, page, shop_table):
+def test_clusters_and_strays_are_named_and_lead_to_their_places(view, page):
     screen = view("color=cluster")
     expect(page.locator("#legend button")).to_have_text(["0 · books", "1 · garden", "2 · toys"])
     places = screen.places()
@@ -53,20 +55,29 @@ def test_clusters_and_strays_are_named_and_lead_to_their_places(view, page, shop
     page.locator("#clusters").get_by_role("button", name="1 garden 120").click()
     assert selected_ids(page) == ids(AISLE == "garden")
     page.get_by_role("button", name="Clear").click()
-
-    for name in ("outlier_score", "local_dimension"):
-        page.get_by_label("Show the whole map").click()
-        screen.color_by(name)
-
-        def follows(name=name):
-            rows, colors = screen.colors()
-            values = np.array(shop_table[name])
-            values = values.clip(*np.percentile(values, [1, 99]))[rows]
-            return np.corrcoef(colors @ [0.3, 0.6, 0.1], values)[0, 1] > 0.95
-
-        screen.until(follows)
     page.locator("#strangest .mention").first.click()
     expect(page.locator("#vertex-subtitle")).to_have_text(IDS[STRAY])
+
+
+def test_every_measure_in_the_table_of_stages_colours_the_map(view, page, shop_table):
+    screen = view()
+    expect(page.locator("#density")).to_be_visible()
+
+    def follows(values):
+        rows, colors = screen.colors()
+        values = values.clip(*np.percentile(values, [1, 99]))[rows]
+        lightness = colors @ [0.3, 0.6, 0.1]
+        # A measure that is the same for all has one colour.
+        return (
+            np.corrcoef(lightness, values)[0, 1] > 0.95
+            if np.ptp(values)
+            else np.ptp(lightness) < 20
+        )
+
+    for name, column in COLUMNS.items():
+        if column.role is Role.MEASURE and not column.diverging:
+            screen.color_by(column.title)
+            screen.until(partial(follows, np.array(shop_table[name], float)))
 
 
 def test_labels_are_shown_exactly_and_missing_has_its_own_key(view, page):
