@@ -1,4 +1,4 @@
-"""The maps against the truth, beside walk + MDS and UMAP. Also draws the README's picture.
+"""The maps against the truth, beside walk + MDS, UMAP and openTSNE. Also draws two pictures.
 
 python -m benchmarks.maps
 """
@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr
+from sklearn.metrics import silhouette_score
 
 import hopmap
 from benchmarks import cases, peers, published
@@ -19,7 +20,7 @@ from benchmarks.cases import Case
 from benchmarks.measure import print_table
 from hopmap_service.examples import EXAMPLES
 
-PICTURE = Path(__file__).parents[1] / "docs" / "images" / "zipcodes.png"
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
 
 def flat_cases() -> Iterator[Case]:
@@ -59,11 +60,15 @@ def flat_row(case: Case) -> list[object]:
     rivals = [published.weighted_mds(case.arcs, walk, d) for walk in walks]
     layouts = [
         hopmap.analyze(**given, compute=["embedding"], n_components=d).embedding
-        for given in ({"neighbors": case.neighbors}, {"adjacency": case.undirected})
+        for given in (
+            {"neighbors": cases.exact_neighbors(case.points, case.k)[1]},
+            {"adjacency": case.arcs},
+            {"adjacency": case.undirected},
+        )
     ]
     layouts.append(min(rivals, key=lambda layout: shape_error(case.points, layout)))
     errors = [shape_error(case.points, layout) for layout in layouts]
-    return [case.name, *errors, *(f"{kept(case, layout):.2%}" for layout in layouts[::2])]
+    return [case.name, *errors, *(f"{kept(case, layout):.2%}" for layout in layouts[1::2])]
 
 
 def crowded_row(case: Case) -> list[object]:
@@ -71,6 +76,26 @@ def crowded_row(case: Case) -> list[object]:
     layouts = ours, peers.umap_map(case.neighbors, seed=0)
     shares = (f"{kept(case, layout):.0%}" for layout in layouts)
     return [case.name, *shares, *(f"{rank_agreement(case, layout):.2f}" for layout in layouts)]
+
+
+def labelled_rows() -> Iterator[list[object]]:
+    """How well each map parts the classes, with a picture of them all."""
+    figure = Figure(figsize=(10.5, 7), layout="constrained")
+    for row, name in zip(figure.subplots(2, 3), ("digits", "pbmc"), strict=True):
+        with np.load(cases.DATA / f"{name}.npz") as arrays:
+            points, labels = arrays["points"].astype(float), arrays["labels"]
+        lists, classes = cases.exact_neighbors(points, 15)[1], np.unique_inverse(labels)[1]
+        layouts = {
+            "hopmap": hopmap.analyze(neighbors=lists, compute=["embedding"]).embedding,
+            "UMAP": peers.umap_map(lists, seed=0),
+            "openTSNE": peers.tsne_map(points),
+        }
+        for axes, (title, layout) in zip(row, layouts.items(), strict=True):
+            axes.scatter(*layout.T, c=classes, cmap="tab10", s=3, linewidths=0)
+            axes.set(title=f"{name}: {title}", xticks=[], yticks=[])
+            axes.set_aspect("equal", adjustable="datalim")
+        yield [name, *(f"{silhouette_score(each, classes):.2f}" for each in layouts.values())]
+    figure.savefig(IMAGES / "gaps.png", dpi=80)
 
 
 def draw_example() -> None:
@@ -90,17 +115,26 @@ def draw_example() -> None:
         axes.set_title(title)
         axes.set_axis_off()
         print(title)
-    figure.savefig(PICTURE, dpi=110)
+    figure.savefig(IMAGES / "zipcodes.png", dpi=110)
 
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="umap")
     draw_example()
     print_table(
-        ["data that fits", "shape error", "if undirected", "walk + MDS", "kept", "walk + MDS"],
+        [
+            "data that fits: shape error",
+            "ranked",
+            "links alone",
+            "undirected",
+            "walk + MDS",
+            "kept",
+            "walk + MDS",
+        ],
         map(flat_row, flat_cases()),
     )
     print_table(
         ["data that does not", "kept", "UMAP", "distance ranks", "UMAP"],
         map(crowded_row, crowded_cases()),
     )
+    print_table(["silhouette of the labels, k = 15", "hopmap", "UMAP", "openTSNE"], labelled_rows())

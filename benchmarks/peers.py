@@ -2,6 +2,7 @@
 
 import faiss
 import numpy as np
+import openTSNE
 from pynndescent import NNDescent
 from scipy.sparse import csr_array, csr_matrix
 from sklearn.manifold import Isomap, spectral_embedding
@@ -17,6 +18,11 @@ def umap_map(neighbors: np.ndarray, seed: int | None = None) -> np.ndarray:
     equally_far[:, 0] = 0
     model = UMAP(n_neighbors=k + 1, precomputed_knn=(with_self, equally_far), random_state=seed)
     return model.fit_transform(np.zeros((n, 2)))
+
+
+def tsne_map(points: np.ndarray) -> np.ndarray:
+    """openTSNE, which sees the coordinates."""
+    return np.asarray(openTSNE.TSNE(random_state=0).fit(points))
 
 
 def multigrid_eigenmap(undirected: csr_array) -> np.ndarray:
