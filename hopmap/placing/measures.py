@@ -20,7 +20,8 @@ class Measures:
 
     def __init__(self, old: Result, lists: Lists) -> None:
         self._columns, self._lists, self._k = old.columns, lists, old.options.k
-        self._is_absolute = old.distances is not None
+        density = old.summary["density"] or {}
+        self._has_one_scale = old.distances is not None or bool(density.get("one_scale"))
         self._regressed = {name: old.columns[name] for name in _REGRESSED if name in old.columns}
         if "radius" in self._regressed:
             self._regressed["radius"] = np.log(old.columns["radius"])
@@ -63,9 +64,10 @@ class Measures:
             nearer = lengths[:, : -(-lengths.shape[1] // 3)]
             around = self._old_radius[batch.members].mean(axis=1)
             summaries = np.log(np.c_[nearer.mean(1), lengths.mean(1), lengths[:, -1], around])
-        # Without distances, each component has a scale of its own.
+        listers = self._columns["in_degree"][batch.members] - (batch.owners >= 0)[:, None]
+        overlap = np.concatenate([overlap, np.log1p(listers)[None]])
         component = self._columns["component"][batch.members]
-        comparable = self._is_absolute or component == _vote(component)[:, None]
+        comparable = self._has_one_scale or component == _vote(component)[:, None]
         return {
             name: Evidence(
                 np.where(comparable, values[batch.members], np.nan), overlap, summaries
@@ -113,7 +115,7 @@ class Measures:
             yield Batch(batch.members[:, :length].copy(), distances, batch.owners)
 
     def _percentile(self, log_density: np.ndarray, component: np.ndarray) -> np.ndarray:
-        group = np.zeros_like(component) if self._is_absolute else component
+        group = np.zeros_like(component) if self._has_one_scale else component
         groups, densities, percentiles = self._by_density
         found = np.full(len(group), np.nan)
         for each in np.unique(group):
@@ -128,7 +130,7 @@ class Measures:
     @cached_property
     def _by_density(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         density = self._columns["log_density"]
-        group = self._columns["component"] * (not self._is_absolute)
+        group = self._columns["component"] * (not self._has_one_scale)
         order = np.lexsort((density, group))
         order = order[np.isfinite(density[order])]
         return group[order], density[order], self._columns["density_percentile"][order]

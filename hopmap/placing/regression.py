@@ -19,7 +19,7 @@ class Evidence:
     values: np.ndarray
     """The members' own; NaN where unknown, or on another scale."""
     overlap: np.ndarray
-    """From `Lists.overlap`."""
+    """The four layers of `Lists.overlap`, then the log of how many others list each member."""
     log_lengths: np.ndarray
     """A few summaries of each list's distances, or no columns."""
 
@@ -27,7 +27,7 @@ class Evidence:
         """The first is the members' mean. Sums run along rows, so no row affects another."""
         mean = known_mean(self.values)
         excess = np.nan_to_num(self.values - mean[:, None])
-        inside, _, listing, cohesion = self.overlap
+        inside, _, listing, cohesion, _ = self.overlap
         each = np.stack([excess, excess * inside, excess * listing, inside**2, *self.overlap], 1)
         rank = np.arange(excess.shape[1]) + 1.0
         weighings = np.ones_like(rank), 1 / rank, rank
