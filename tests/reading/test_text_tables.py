@@ -68,7 +68,7 @@ WAYS_TO_SAVE = {
     "Excel": lambda f: "\ufeff" + plain(f, lineterminator="\r\n") + ",,\r\n,,\r\n",
     "old Mac": lambda f: plain(f, lineterminator="\r"),
     "sep line": lambda f: "sep=;\n" + plain(f, sep=";"),
-    "trailing commas": lambda f: plain(f, lineterminator=",\n"),
+    "trailing commas": lambda f: plain(f, lineterminator="\r").replace("\r", ",\n"),
     "empty first column": lambda f: "".join("," + row for row in plain(f).splitlines(True)),
     "blank rows": lambda f: "\n" + inserted(inserted(plain(f), 7, "  \n"), 1, "\n") + "\n\n",
     "title": lambda f: "Related items, spring export\n\n" + plain(f),
