@@ -7,7 +7,7 @@ from hopmap.runtime.kernels import in_parallel, kernel
 from hopmap.runtime.threads import thread_count
 
 # All chosen on real data with `python -m benchmarks.reuse placing`. None is critical.
-_STEPS = 10
+_STEPS = 8
 _STRIDE = 0.2
 """The first step's length, as a share of the ball's radius."""
 _SOFTNESS = 0.15
@@ -77,7 +77,7 @@ def _find_mode(
                     places[row, axis] = place[axis]
 
 
-@kernel
+@kernel(fastmath={"reassoc", "contract", "arcp"})
 def _climb(
     start: int,
     stop: int,
@@ -88,24 +88,33 @@ def _climb(
 ) -> None:
     """Bring the list into the ball of as many vertices, and its first half into a smaller one."""
     length, slots, axes = lists.shape[1], range(near.shape[1]), range(layout.shape[1])
-    rank, distance, edge = np.empty(len(slots)), np.empty(len(slots)), np.empty(len(slots))
-    gradient = np.empty(len(axes))
+    rank, distance = np.empty(len(slots)), np.empty(len(slots))
+    edge, pull = np.empty(len(slots)), np.empty(len(slots))
+    # With a row for each axis, the loops over slots run in vector registers.
+    offsets, gradient = np.empty((len(axes), len(slots))), np.empty(len(axes))
     for row in range(start, stop):
-        place, order = places[row], np.arange(len(slots))
+        order = np.arange(len(slots))
         for slot in slots:
-            rank[slot] = length
-            for position, j in enumerate(lists[row]):
-                if j == near[row, slot]:
-                    rank[slot] = position
+            i, position = near[row, slot], length
+            for other in range(length):
+                position = other if lists[row, other] == i else position
+            rank[slot] = position
+            for axis in axes:
+                offsets[axis, slot] = layout[i, axis] - places[row, axis]
         for step in range(_STEPS):
+            distance[:] = 1e-200
+            for axis in axes:
+                for slot in slots:
+                    distance[slot] += offsets[axis, slot] ** 2
             for slot in slots:
-                distance[slot] = np.sqrt(_sq_distance(layout, near[row, slot], place))
+                distance[slot], pull[slot] = np.sqrt(distance[slot]), 0
             # An insertion sort, since a step hardly changes the order.
             for slot in slots:
-                while slot and distance[order[slot]] < distance[order[slot - 1]]:
-                    order[slot], order[slot - 1] = order[slot - 1], order[slot]
+                moved = order[slot]
+                while slot and distance[moved] < distance[order[slot - 1]]:
+                    order[slot] = order[slot - 1]
                     slot -= 1
-            gradient[:] = 0
+                order[slot] = moved
             for size, weight in ((length // 2, _INNER_WEIGHT), (length, 1.0)):
                 radius = (distance[order[size - 1]] + distance[order[size]]) / 2
                 at_edge = listed_at_edge = 1e-200
@@ -117,12 +126,16 @@ def _climb(
                 for slot in slots:
                     # Whoever enters the ball pushes out another, who may be listed too.
                     gain = (rank[slot] < size) - listed_at_edge / at_edge
-                    pull = weight * gain * edge[slot] / distance[slot]
-                    for axis in axes:
-                        gradient[axis] += pull * (layout[near[row, slot], axis] - place[axis])
+                    pull[slot] += weight * gain * edge[slot] / distance[slot]
             steepness = 1e-100
             for axis in axes:
-                steepness += gradient[axis] ** 2
+                total = 0.0
+                for slot in slots:
+                    total += pull[slot] * offsets[axis, slot]
+                gradient[axis] = total
+                steepness += total * total
+            stride = _STRIDE * (1 - step / _STEPS) * radius / np.sqrt(steepness)
             for axis in axes:
-                stride = _STRIDE * (1 - step / _STEPS) * radius
-                place[axis] += stride * gradient[axis] / np.sqrt(steepness)
+                places[row, axis] += stride * gradient[axis]
+                for slot in slots:
+                    offsets[axis, slot] -= stride * gradient[axis]
