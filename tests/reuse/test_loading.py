@@ -1,6 +1,7 @@
 """A result comes back from its file as it was, and serves as it did."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hopmap.errors import PointsNotKept
 from hopmap.output.saved import SavedResult
 from tests.samples import gaussian, knn, knn_matrix, undirected
 
+SAVED_1 = Path(__file__).with_name("saved-1")
 POINTS = gaussian(200, 4)
 INPUTS = {
     "points": {
@@ -51,6 +53,21 @@ def test_a_result_and_the_rows_placed_on_it_come_back(name, tmp_path):
     saved = SavedResult.open(path)
     assert saved.lists(2).select(["row", "id"]).to_pydict() == {"row": [20, 9], "id": lists[2]}
     assert len(saved.listed_by(2)) == 0
+
+
+def test_files_of_format_1_open_whole_and_serve():
+    """The samples are never written anew. They hold points at 0, 1, 4, 9... along a line."""
+    line, placed = (hopmap.load(SAVED_1 / f"{name}.hopmap") for name in ("line", "placed"))
+    assert "".join(line.ids) == "abcdefghijkl"
+    assert line.labels["half"][5:7].to_pylist() == ["low", "high"]
+    assert line.edges()["target"][:3].to_pylist() == list("bcd")
+    assert (line.radius[0], line.summary["input"]["k"]) == (9, 3)
+    assert sum(line.clusters()["size"].to_pylist()) == np.sum(line.cluster >= 0)
+    new = line.place(points=[[20, 0]])
+    assert (new.radius[0], abs(new.embedding - line.embedding[0])[0, 0]) == pytest.approx((11, 20))
+    assert placed.edges().to_pydict() == {"source": ["x", "x"], "target": ["f", "e"]}
+    assert placed.summary["placed"]["first_unknown_ids"] == ["gone"]
+    assert np.isnan(placed.radius).tolist() == [False, True]
 
 
 def test_points_are_left_out_on_request(tmp_path):
