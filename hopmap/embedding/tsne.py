@@ -27,7 +27,7 @@ _ZOOM, _LATE_REACH = 2.2, 1.5
 # More keeps distances better, but splits a group whose halves start far apart.
 _ANCHOR = 0.23
 _MOMENTUM = 0.8
-_COARSEST = 3000
+_COARSEST, _FEWEST = 3000, 10
 _COARSEST_STEPS, _LEVEL_STEPS, _LATE_STEPS = 150, 20, 20
 _MOST_TENSION = 0.25
 """The pull for each unit of spread, as a share of that which no repulsion could withstand."""
@@ -92,7 +92,8 @@ def _gathered(level: _Level, anchor: np.ndarray, progress: Progress) -> np.ndarr
     n, start, steps = len(anchor), anchor, _COARSEST_STEPS
     if n > _COARSEST:
         coarse, group = level.coarser()
-        if len(coarse.mass) < 0.8 * n:
+        # A hub's leaves all join it, and a level of a few hubs has no shape to hand down.
+        if _FEWEST <= len(coarse.mass) < 0.8 * n:
             sums = [np.bincount(group, level.mass * axis) for axis in anchor.T]
             centers = (np.transpose(sums) / coarse.mass[:, None]).astype(np.float32, order="C")
             start = _gathered(coarse, centers, portion(progress, 0, 0.5))[group]

@@ -146,6 +146,12 @@ def test_a_thin_trajectory_between_two_groups_is_unbroken_and_in_order():
     assert abs(spearmanr(points[:, 0], result.embedding[:, 0])[0]) > 0.95
 
 
+def test_a_star_that_coarsens_to_one_vertex_keeps_its_leaves_apart():
+    layout = embed(edges=[(0, leaf) for leaf in range(1, 3200)], embedding_method="tsne").embedding
+    assert np.isfinite(layout).all()
+    assert len(np.unique(layout, axis=0)) == 3200
+
+
 @pytest.mark.parametrize("n_components", [1, 2, 3, 8])
 @pytest.mark.parametrize(
     "points", [sphere(500), swiss_roll(600)[0], gaussian(400, 12)], ids=["sphere", "roll", "12-D"]
