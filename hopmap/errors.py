@@ -1,6 +1,8 @@
-"""The errors that hopmap raises. Each message names the value at fault and the remedy."""
+"""The errors that hopmap raises, and their wording. Each names the value at fault and a remedy."""
 
-from typing import SupportsIndex
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, SupportsIndex
 
 
 class HopmapError(Exception):
@@ -40,3 +42,29 @@ class NotConverged(HopmapError):
 def at_row(row: SupportsIndex) -> str:
     """How every message names a row."""
     return f"row {row} (counting from 0)"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shown(value: Any) -> str:
+    """A value of the caller's, short enough for a message."""
+    text = repr(value.item() if getattr(value, "ndim", None) == 0 else value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def listed(names: Iterable[object], at_most: int = 8) -> str:
+    """Values, or the names of columns."""
+    names = [getattr(name, "name", name) for name in names]
+    more = f" and {len(names) - at_most:,} more" if len(names) > at_most else ""
+    return ", ".join(map(shown, names[:at_most])) + more or "none"
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Say in which of several files a fault lies."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise type(error)(f"in {place}, {error}") from None

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hopmap.errors import InvalidInput
+from hopmap.graph.groups import Groups, two_groups
 from hopmap.graph.kind import directed_kind, union_kind
 from hopmap.graph.order import is_nearly_complete
 from hopmap.graph.points import Cloud, prepare_cloud
@@ -15,7 +16,6 @@ from hopmap.graph.summary import Evidence
 from hopmap.graph.values import interpret
 from hopmap.options import Distances, Options
 from hopmap.reading.dataset import Dataset
-from hopmap.reading.groups import Groups, two_groups
 from hopmap.runtime.limits import Limits
 from hopmap.section import Caveat
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, counted, shown
 from hopmap.options import Kind, Options
 from hopmap.reading.companions import read_ids, read_labels
 from hopmap.reading.dataset import Dataset
@@ -25,7 +25,6 @@ from hopmap.reading.names import find_name
 from hopmap.reading.numbering import Known
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content, Table
-from hopmap.reading.wording import counted, shown
 from hopmap.runtime.limits import Limits
 
 __all__ = ["read"]
@@ -79,10 +78,10 @@ def _complete(content: Content, ids: Any, labels: Any, request: Request) -> Data
     if not rows:
         raise InvalidInput("the input has no rows; give one for each vertex or edge")
     if ids is not None:
-        ids = read_ids(ids, rows, request)
+        request = replace(request, ids=read_ids(ids, rows, request))
     elif content.ids is not None:
-        ids = distinct_ids(content.ids)
-    dataset = interpret(content, ids, request.with_options(**content.settled))
+        request = replace(request, ids=distinct_ids(content.ids))
+    dataset = interpret(content, request.with_options(**content.settled))
     n = len(dataset.ids)
     for column in content.labels:
         if len(column) != n:

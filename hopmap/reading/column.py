@@ -10,10 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.errors import InvalidInput, at_row
+from hopmap.errors import InvalidInput, at_row, shown
 from hopmap.reading.names import AUTOMATIC, ROW_NAMES, Role, role_of
-from hopmap.reading.threads import blocks_of, map_blocks
-from hopmap.reading.wording import shown
+from hopmap.runtime.threads import thread_map
 
 MISSING = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null", "\\N")
 """How tools write a missing number. Among ids, these are ids."""
@@ -22,9 +21,12 @@ NUMBER = re.compile(r"[-+]?(\d+(?:\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _NUMERAL = re.compile(
     r"[-+−(]?[$€£]?([.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[-)%€]?|\d+[.,]\d+ [^\W\d]{1,4}|[iI]nf(inity)?)"
 )
+FILL_IN = "fill it in or drop the row"
 _CODE_NAMES = ("id", "source", "target", "from", "to")
 _ZERO_LED = re.compile(r"^0\d+$", re.MULTILINE)
 _SAMPLED_RUN = 50
+BLOCK_SIZE = 2**17
+"""Cells that a thread takes at once: few enough that its temporaries stay in the cache."""
 
 
 def is_numeral(cell: str | None) -> bool:
@@ -77,6 +79,11 @@ class Column:
     def counts(self) -> np.ndarray:
         """How many cells each row holds."""
         return np.ones(len(self), np.int64) if self.lengths is None else self.lengths
+
+    @property
+    def starts(self) -> np.ndarray:
+        """Where each row begins among the cells."""
+        return self.counts.cumsum() - self.counts
 
     @cached_property
     def sample(self) -> list:
@@ -144,7 +151,7 @@ class Column:
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "'"), ",", ".")
         try:
             runs = [cells[start : start + 2**20] for start in range(0, len(cells) + 1, 2**20)]
-            return np.concatenate(map_blocks(lambda run: run.cast(pa.float64()).to_numpy(), runs))
+            return np.concatenate(thread_map(lambda run: run.cast(pa.float64()).to_numpy(), runs))
         except pa.ArrowNotImplementedError:
             self.refuse(0, "is not a number", "give one number in each cell")
         except pa.ArrowInvalid:
@@ -152,26 +159,29 @@ class Column:
         for words, number in ((MISSING, "nan"), (("TRUE", "True"), "1"), (("FALSE", "False"), "0")):
             cells = pc.if_else(pc.is_in(cells, pa.array(words)), number, cells)
         valid = pc.match_substring_regex(cells, f"^({NUMBER.pattern}|nan|-?[iI]nf)$")
-        if (cell := pc.index(valid, False).as_py()) >= 0:
-            remedy = "write it plainly, with no unit or thousands separator"
-            self.refuse(cell, "is not a number", f"{remedy}, or name the column in label_columns")
+        remedy = "write it plainly, with no unit or thousands separator"
+        self.refuse_any(
+            pc.invert(valid), "is not a number", f"{remedy}, or name the column in label_columns"
+        )
         return cells.cast(pa.float64()).to_numpy()
 
     def finite_numbers(self) -> np.ndarray:
         numbers = self.numbers()
         if not np.isfinite([numbers.min(), numbers.max()]).all():
-            cell = int(np.isfinite(numbers).argmin())
-            self.refuse(cell, "is no finite number", "fill it in or drop the row")
+            self.refuse_any(~np.isfinite(numbers), "is no finite number", FILL_IN)
         return numbers
 
     def check_filled(self) -> None:
         if self.cells.null_count or pa.types.is_floating(self.cells.type):
-            cell = pc.index(self.cells.is_null(nan_is_null=True), True).as_py()
-            if cell >= 0:
-                self.refuse(cell, "names no vertex", "fill it in or drop the row")
+            is_empty = self.cells.is_null(nan_is_null=True)
+            self.refuse_any(is_empty, "names no vertex", FILL_IN)
 
     def locate_cell(self, cell: int) -> str:
         return self.locate(int(np.searchsorted(self.counts.cumsum(), cell, side="right")))
+
+    def refuse_any(self, is_faulty: np.ndarray | pa.ChunkedArray, fault: str, remedy: str) -> None:
+        if pc.any(is_faulty).as_py():
+            self.refuse(pc.indices_nonzero(is_faulty)[0].as_py(), fault, remedy)
 
     def refuse(self, cell: int, fault: str, remedy: str) -> NoReturn:
         value = self.cells[cell].as_py()
@@ -184,13 +194,17 @@ def counts_up(numbers: np.ndarray) -> bool:
     return numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
+def rows_of(counts: np.ndarray) -> np.ndarray:
+    """The row of each cell, for rows that hold so many cells."""
+    return np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+
+
 def joined(columns: Sequence[Column]) -> Column:
     """Columns side by side as one, whose rows list their cells."""
     lengths = np.sum([column.counts for column in columns], axis=0)
     if len(columns) == 1:
         return replace(columns[0], lengths=lengths)
-    rows = [np.repeat(np.arange(len(lengths), dtype=np.int32), c.counts) for c in columns]
-    order = np.argsort(np.concatenate(rows), kind="stable")
+    order = np.argsort(np.concatenate([rows_of(c.counts) for c in columns]), kind="stable")
     cells = taken(concatenated([column.cells for column in columns]), order)
     return replace(columns[0], cells=cells, lengths=lengths)
 
@@ -208,6 +222,10 @@ def taken(cells: pa.ChunkedArray, indices: np.ndarray) -> pa.ChunkedArray:
     if cells.type != pa.string():
         return cells.take(indices)
     return as_text(cells.cast(pa.large_string()).take(indices))
+
+
+def blocks_of(cells: pa.ChunkedArray) -> list[pa.Array]:
+    return [c[at : at + BLOCK_SIZE] for c in cells.chunks for at in range(0, len(c), BLOCK_SIZE)]
 
 
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:

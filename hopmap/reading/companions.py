@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, shown, within
 from hopmap.options import Options
 from hopmap.reading.column import Column, is_numeral
 from hopmap.reading.formats import read_files
@@ -24,7 +24,6 @@ from hopmap.reading.labels import join_labels
 from hopmap.reading.names import AUTOMATIC, role_of
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content, Table, spread
-from hopmap.reading.wording import shown, within
 
 
 def read_ids(source: Any, rows: int | None, request: Request) -> pa.Array:

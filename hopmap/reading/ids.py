@@ -6,11 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, counted
 from hopmap.reading.column import Column
 from hopmap.reading.request import Request
 from hopmap.reading.table import Table
-from hopmap.reading.wording import counted
 
 # A whole number as R and NumPy write floats: 3.0, 1e+05, 2.000e+00.
 _FLOAT_SPELLING = r"^-?(\d+\.0*|\d(\.\d+)?[eE]\+\d+)$"
@@ -30,30 +29,19 @@ def as_ids(column: Column) -> pa.ChunkedArray:
         exact_below = 2.0 ** (np.finfo(cells.type.to_pandas_dtype()).nmant + 1)
         numbers = cells.to_numpy()
         is_inexact = (np.abs(numbers) >= exact_below) | (numbers > np.floor(numbers))
-        if is_inexact.any():
-            remedy = "store ids as text or integers, and check that this is the right column"
-            column.refuse(int(is_inexact.argmax()), "is no exact id", remedy)
+        remedy = "store ids as text or integers, and check that this is the right column"
+        column.refuse_any(is_inexact, "is no exact id", remedy)
         return pa.chunked_array([pa.array(numbers, from_pandas=True)]).cast(pa.int64())
     cells = cells.cast(pa.string())
-    if column.dtype == "whole" or (column.dtype == "text" and _is_rounded(column)):
-        return _respelled(column, cells)
-    return cells
-
-
-def _is_rounded(column: Column) -> bool:
-    sample = pa.array(column.sample, pa.string())
-    return pc.any(pc.match_substring_regex(sample, _SPREADSHEET_ROUNDING)).as_py()
-
-
-def _respelled(column: Column, cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pc.all(pc.ascii_is_decimal(cells)).as_py():
+    sample = pa.array(column.sample if column.dtype == "text" else [], pa.string())
+    is_rounded = pc.match_substring_regex(sample, _SPREADSHEET_ROUNDING).true_count
+    if not (column.dtype == "whole" or is_rounded) or pc.all(pc.ascii_is_decimal(cells)).as_py():
         return cells
-    row = pc.index(pc.match_substring_regex(cells, _SPREADSHEET_ROUNDING), True).as_py()
-    if row >= 0:
-        column.refuse(row, "is an id that a spreadsheet rounded", "export the column as text")
-    is_float = pc.match_substring_regex(cells, _FLOAT_SPELLING)
-    floats = pc.if_else(is_float, cells, None).cast(pa.float64())
-    integers = as_ids(replace(column, cells=floats))
+    is_rounded = pc.match_substring_regex(cells, _SPREADSHEET_ROUNDING)
+    remedy = "export the column as text"
+    column.refuse_any(is_rounded, "is an id that a spreadsheet rounded", remedy)
+    floats = pc.if_else(pc.match_substring_regex(cells, _FLOAT_SPELLING), cells, None)
+    integers = as_ids(replace(column, cells=floats.cast(pa.float64())))
     return pc.coalesce(integers.cast(pa.string()), cells)
 
 
@@ -77,8 +65,8 @@ def find_id_column(table: Table, request: Request) -> Column | None:
         return table.find(request.options.id_column, "id_column")
     if table.bare:
         return None
-    labels = table.label_columns(request)
-    columns = [c for c in table.columns if c.may_hold_ids and not c.is_list and c not in labels]
+    columns = [c for c in table.columns if c.may_hold_ids and not c.is_list]
+    columns = [column for column in columns if column not in table.labels]
     for column in columns:
         if column.name.casefold() == "id":
             return column
@@ -91,29 +79,22 @@ def find_id_column(table: Table, request: Request) -> Column | None:
     return next((column for column in preferred if column.is_distinct), None)
 
 
-def row_ids(
-    given: pa.Array | None, column: Column | None, n: int, request: Request, base: int = 0
-) -> pa.Array:
-    """The names of `n` rows: those `given` apart, else those of `column`, else their numbers."""
-    request.limits.check("max_vertices", n, "the number of vertices")
-    if given is not None:
+def row_ids(column: Column | None, n: int, request: Request, base: int = 0) -> pa.Array:
+    """The names of `n` rows: those given apart, else those of `column`, else their numbers."""
+    request.check_vertices(n)
+    if (given := request.ids) is not None:
         if len(given) != n:
             raise InvalidInput(
                 f"got {counted(len(given), 'id')} for {counted(n, 'row')}; give one for each "
                 "row, in the same order, with no header or under the header id"
             )
         if column is not None and not column.counts_rows:
-            _check_no_clash(given, column)
+            # New names may replace the rows' own, but the same in another order are a mistake.
+            rows = pc.index_in(as_ids(column).cast(pa.string()), given)
+            remedy = "leave the ids out, or order them alike"
+            column.refuse_any(pc.not_equal(rows, np.arange(n)), "is elsewhere in the ids", remedy)
         return given
     if column is None:
         return numbered(n, base)
     request.note(f"Took the ids from {column}.")
     return distinct_ids(column)
-
-
-def _check_no_clash(given: pa.Array, column: Column) -> None:
-    """New names may replace the rows' own, but the same names in another order are a mistake."""
-    rows = pc.index_in(as_ids(column).cast(pa.string()), given)
-    row = pc.index(pc.not_equal(rows, pa.array(np.arange(len(given)))), True).as_py()
-    if row >= 0:
-        column.refuse(row, "stands elsewhere in the ids", "leave the ids out, or order them alike")

@@ -6,13 +6,12 @@ from contextlib import suppress
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, counted, listed
 from hopmap.reading.column import MISSING, Column
 from hopmap.reading.ids import as_ids, distinct_ids
 from hopmap.reading.numbering import match_ids
 from hopmap.reading.request import Request
 from hopmap.reading.table import Table
-from hopmap.reading.wording import counted, listed
 
 
 def as_labels(columns: Iterable[Column]) -> dict[str, pa.Array]:

@@ -5,103 +5,71 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csr_array
 
-from hopmap.errors import InvalidInput, at_row
+from hopmap.errors import InvalidInput
+from hopmap.options import Kind
+from hopmap.reading.column import BLOCK_SIZE, rows_of
+from hopmap.reading.dataset import Dataset
 from hopmap.reading.numbering import PADDING
 from hopmap.reading.request import Request
-from hopmap.reading.threads import BLOCK_SIZE, map_blocks
-
-_DROPPED = ("self loop", "padding cell", "repeated edge")
+from hopmap.runtime.threads import thread_map
 
 
-class Links(NamedTuple):
-    """The fields of `Dataset` that make a graph."""
+class Pairs(NamedTuple):
+    """What every layout of a graph comes to: its vertices, and its links as they were written."""
 
-    links: csr_array
-    has_values: bool
-    positions: np.ndarray | None
-
-
-def link_pairs(
-    sources: np.ndarray,
-    targets: np.ndarray,
-    values: np.ndarray | None,
-    n: int,
-    request: Request,
-    locate: Callable[[int], str],
-) -> Links:
-    """Link each source to its target. `locate` tells where the caller finds a pair."""
-    if (sources[1:] >= sources[:-1]).all():
-        indptr = np.searchsorted(sources, np.arange(n + 1, dtype=sources.dtype))
-        return link_rows(indptr, targets, values, request, locate)
-    # Transposing a matrix with one entry in each row is a counting sort.
-    entries = np.arange(len(sources) + 1, dtype=np.int32)
-    grouped = csr_array((targets, sources, entries), shape=(len(sources), n)).tocsc()
-    values = None if values is None else values[grouped.indices]
-    return link_rows(
-        grouped.indptr, grouped.data, values, request, lambda i: locate(grouped.indices[i])
-    )
+    ids: pa.Array
+    sources: np.ndarray
+    targets: np.ndarray
+    """Each a vertex, or `PADDING`."""
+    locate: Callable[[int], str]
+    """Where the caller finds a pair."""
 
 
-def link_rows(
-    indptr: np.ndarray,
-    targets: np.ndarray,
-    values: np.ndarray | None,
-    request: Request,
-    locate: Callable[[int], str] | None = None,
-) -> Links:
-    """Link vertex i to targets[indptr[i]:indptr[i + 1]], each a vertex or `PADDING`."""
-    n = len(indptr) - 1
-    request.limits.check("max_vertices", n, "the number of vertices")
-    request.limits.check("max_edges", len(targets), "the number of edges")
+def link(kind: Kind, pairs: Pairs, values: np.ndarray | None, request: Request) -> Dataset:
+    ids, sources, targets, _ = pairs
+    request.check_vertices(n := len(ids))
+    values = values if values is None else _if_finite(values, pairs, request)
+    if (sources[1:] < sources[:-1]).any():
+        # Transposing a matrix with one entry in each row is a counting sort.
+        entries = np.arange(len(sources) + 1, dtype=np.int32)
+        grouped = csr_array((targets, sources, entries), shape=(len(sources), n)).tocsc()
+        sources, targets = rows_of(np.diff(grouped.indptr)), grouped.data
+        values = values if values is None else values[grouped.indices]
 
-    if values is not None and not _are_finite(values, indptr, targets, locate, request):
-        values = None
+    def clean(bounds: tuple[int, int]) -> tuple[np.ndarray, ...]:
+        part = slice(*np.searchsorted(sources, np.array(bounds, sources.dtype)))
+        some = values if values is None else values[part]
+        return _clean(range(*bounds), sources[part], targets[part], some, request)
 
-    def clean(bounds: tuple[int, int]) -> _Block:
-        first, last = bounds
-        entries = slice(indptr[first], indptr[last])
-        block_values = None if values is None else values[entries]
-        lengths = np.diff(indptr[first : last + 1])
-        return _clean(first, lengths, targets[entries], block_values, request)
-
-    starts = np.searchsorted(indptr, np.arange(0, len(targets), BLOCK_SIZE, dtype=indptr.dtype))
-    blocks = map_blocks(clean, list(pairwise(np.unique([0, *starts, n]))))
-    if not request.known and not any(len(block.targets) for block in blocks):
-        raise InvalidInput("the graph has no edge between two vertices; check what was exported")
+    blocks = thread_map(clean, list(pairwise(np.unique([0, *sources[::BLOCK_SIZE], n]))))
     lengths, kept, data, positions, dropped = map(np.concatenate, zip(*blocks, strict=True))
-    for count, noun in zip(dropped.sum(0), _DROPPED, strict=True):
+    if not request.known and not len(kept):
+        raise InvalidInput("the graph has no edge between two vertices; check what was exported")
+    nouns = "self loop", "padding cell", "repeated edge"
+    for count, noun in zip(dropped.sum(0), nouns, strict=True):
         request.note_dropped(count, noun)
     has_values = values is not None and bool(request.needs_values or request.known or np.ptp(data))
     data = data if has_values else np.ones(len(kept), np.int8)
     shape = n, len(request.known.ids) if request.known else n
-    matrix = csr_array((data, kept, np.r_[0, lengths.cumsum()].astype(np.int32)), shape=shape)
-    return Links(matrix, has_values, positions if request.keeps_values else None)
-
-
-class _Block(NamedTuple):
-    lengths: np.ndarray
-    targets: np.ndarray
-    data: np.ndarray
-    positions: np.ndarray
-    dropped: np.ndarray
-    """One row: how many of each of `_DROPPED`."""
+    links = csr_array((data, kept, np.r_[0, lengths.cumsum()].astype(np.int32)), shape=shape)
+    places = positions if request.keeps_values else None
+    return Dataset(kind, ids, links=links, has_values=has_values, positions=places)
 
 
 def _clean(
-    first: int,
-    lengths: np.ndarray,
-    targets: np.ndarray,
-    values: np.ndarray | None,
-    request: Request,
-) -> _Block:
-    """Sort the rows from `first` on, and drop what is no edge."""
-    rows = np.repeat(np.arange(first, first + len(lengths), dtype=np.int32), lengths)
+    block: range, rows: np.ndarray, targets: np.ndarray, values: np.ndarray | None, request: Request
+) -> tuple[np.ndarray, ...]:
+    """The lengths, sorted targets, values and positions of some rows, and what was dropped."""
+    starts = np.flatnonzero(np.r_[True, rows[1:] != rows[:-1]][: len(rows)])
+    lengths = np.zeros(len(block), np.int32)
+    lengths[rows[starts] - block.start] = np.diff(starts, append=len(rows))
     order, targets = _sort_rows(rows, lengths, targets)
     is_loop, is_padding = (targets == rows) & (not request.known), targets == PADDING
-    is_first = np.ones(len(targets), bool)
-    is_first[1:] = (targets[1:] != targets[:-1]) | (rows[1:] != rows[:-1])
+    is_first = np.r_[True, targets[1:] != targets[:-1]][: len(rows)]
+    is_first[starts] = True
     is_kept = is_first & ~(is_loop | is_padding)
     dropped = np.flatnonzero(~is_kept)
     loops, padding = np.count_nonzero(is_loop), np.count_nonzero(is_padding)
@@ -112,19 +80,15 @@ def _clean(
         nearest = np.maximum if request.options.distances == "similarity" else np.minimum
         data[is_first] = nearest.reduceat(data, np.flatnonzero(is_first))
     if len(dropped):
-        lengths = lengths - np.bincount(rows[dropped] - first, minlength=len(lengths))
+        lengths -= np.bincount(rows[dropped] - block.start, minlength=len(block))
         counts = np.ones(len(order), np.int32)
         counts[order[dropped]] = 0
-        order, targets = counts.cumsum(dtype=np.int32)[order[is_kept]] - 1, targets[is_kept]
+        order, targets = counts.cumsum(dtype=np.int32).take(order[is_kept]) - 1, targets[is_kept]
         data = data if values is None else data[is_kept]
-    positions = order - np.repeat((lengths.cumsum() - lengths).astype(np.int32), lengths)
-    return _Block(
-        lengths,
-        targets,
-        data.astype(np.result_type(data, np.float32), copy=False),
-        positions.astype(np.int16 if lengths.max() < 2**15 else np.int32),
-        np.array([[loops, padding, repeats]]),
-    )
+    positions = order - np.repeat(lengths.cumsum(dtype=np.int32) - lengths, lengths)
+    positions = positions.astype(np.int16 if lengths.max() < 2**15 else np.int32)
+    data = data.astype(np.result_type(data, np.float32), copy=False)
+    return lengths, targets, data, positions, np.array([[loops, padding, repeats]])
 
 
 def _sort_rows(
@@ -141,25 +105,18 @@ def _sort_rows(
     return pairs[:, 0].copy(), pairs[:, 1].copy()
 
 
-def _are_finite(
-    values: np.ndarray,
-    indptr: np.ndarray,
-    targets: np.ndarray,
-    locate: Callable[[int], str] | None,
-    request: Request,
-) -> bool:
-    """Whether each link has a finite value. Lacking one that was asked for is an error."""
-    entries = np.flatnonzero(~np.isfinite(values))
-    rows = np.searchsorted(indptr, entries, side="right") - 1
-    is_link = (targets[entries] != PADDING) & ((targets[entries] != rows) | bool(request.known))
-    if not is_link.any():
-        return True
-    entry, row = int(entries[is_link][0]), rows[is_link][0]
-    place = at_row(row) if locate is None else locate(entry)
+def _if_finite(values: np.ndarray, pairs: Pairs, request: Request) -> np.ndarray | None:
+    """The values, if each link has a finite one. Lacking one that was asked for is an error."""
+    odd = np.flatnonzero(~np.isfinite(values))
+    targets = pairs.targets[odd]
+    odd = odd[(targets != PADDING) & ((targets != pairs.sources[odd]) | bool(request.known))]
+    if not len(odd):
+        return values
+    place = pairs.locate(int(odd[0]))
     if request.needs_values:
         raise InvalidInput(
-            f"{place}: a distance is missing or not finite ({values[entry]}); "
+            f"{place}: a distance is missing or not finite ({values[odd[0]]}); "
             "fill it in, drop that edge, or set distances=ignore"
         )
     request.note(f"Ignored the values, since one is missing or not finite at {place}.")
-    return False
+    return None

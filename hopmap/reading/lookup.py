@@ -12,7 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.reading.threads import blocks_of, map_blocks
+from hopmap.reading.column import blocks_of
+from hopmap.runtime.threads import thread_map
 
 ABSENT = -1
 
@@ -33,7 +34,7 @@ class Index:
         """The position of each cell among the ids, or `ABSENT`."""
         if not self._width or not len(cells):
             return pc.index_in(cells, self.ids).fill_null(ABSENT).to_numpy().copy()
-        return np.concatenate(map_blocks(self._find_block, blocks_of(cells)))
+        return np.concatenate(thread_map(self._find_block, blocks_of(cells)))
 
     def _find_block(self, cells: pa.Array) -> np.ndarray:
         words = _words(cells, self._width)

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from hopmap.errors import InvalidInput
-from hopmap.reading.wording import listed, shown
+from hopmap.errors import InvalidInput, listed, shown
 
 Role = Literal["value", "target", "source", "id", "label", "coordinate"]
 

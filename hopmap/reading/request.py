@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+import pyarrow as pa
+
+from hopmap.errors import counted, listed
 from hopmap.options import Options
 from hopmap.reading.numbering import Known
-from hopmap.reading.wording import counted, listed
 from hopmap.runtime.limits import Limits
 
 
@@ -17,6 +19,8 @@ class Request:
     """The vertices that the rows list, if they do not list each other."""
     has_labels: bool = False
     """A table of labels comes beside the input, and may hold some of `label_columns`."""
+    ids: pa.Array | None = None
+    """The names of the vertices, if they came apart from the rows."""
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -31,6 +35,12 @@ class Request:
 
     def with_options(self, **options: Any) -> Self:
         return replace(self, options=self.options.model_copy(update=options))
+
+    def check_vertices(self, count: int) -> None:
+        self.limits.check("max_vertices", count, "the number of vertices")
+
+    def check_edges(self, count: int) -> None:
+        self.limits.check("max_edges", count, "the number of edges")
 
     def check_size(self, size: int) -> None:
         self.limits.check("max_unpacked_bytes", size, "the unpacked size in bytes")

@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, counted
 from hopmap.reading.column import Column, taken
 from hopmap.reading.names import family, find_name, matching, natural_order
 from hopmap.reading.request import Request
-from hopmap.reading.wording import counted
+
+FEWEST_THREADED_BYTES = 2**22
+"""Arrow's threads let go of their input a moment after a read returns. A process that ends in that
+moment aborts, and only with a small input can it end so soon."""
 
 
 @dataclass(frozen=True)
@@ -22,17 +25,19 @@ class Table:
     """If rows differ in length, where. The last column then lists the rest of each row."""
     bare: bool = False
     """The rows came as an array, so the first column is like any other."""
+    labels: Sequence[Column] = ()
+    """The columns that `label_columns` sets aside."""
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
     @cached_property
     def is_named(self) -> bool:
-        return any(column.is_named for column in self.without())
+        return any(column.is_named for column in self.columns if not column.is_row_names)
 
     def without(self, *used: Column | None) -> list[Column]:
-        """The columns other than `used` and the row names."""
-        names = {column.name for column in used if column}
+        """The columns other than `used`, the labels and the row names."""
+        names = {column.name for column in (*used, *self.labels) if column}
         return [c for c in self.columns if c.name not in names and not c.is_row_names]
 
     def find(self, name: str | None, option: str) -> Column | None:
@@ -48,10 +53,6 @@ class Table:
         run = [c for c in self.columns if family(c.name) == name.casefold().rstrip("_")]
         return in_order(run) or [column for column in [self.find(name, option)] if column]
 
-    def label_columns(self, request: Request) -> list[Column]:
-        by_name = {column.name: column for column in self.columns}
-        return [by_name[name] for name in find_labels(list(by_name), request)]
-
     def check_rectangular(self) -> None:
         if self.raggedness:
             raise InvalidInput(
@@ -59,7 +60,7 @@ class Table:
             )
 
     def note_unused(self, used: Iterable[Column | None], request: Request) -> None:
-        kept = {column.name for column in used if column}
+        kept = {column.name for column in (*used, *self.labels) if column}
         names = [column.name or "row names" for column in self.columns if column.name not in kept]
         request.note_ignored(names, "column")
 
@@ -92,6 +93,14 @@ def in_order(run: list[Column]) -> list[Column]:
     return sorted(run, key=lambda column: natural_order(column.name))
 
 
+def runs_of(columns: Iterable[Column]) -> list[list[Column]]:
+    """Each column of lists alone, and plain ones by family: n1, n2... are a list together."""
+    runs: dict[object, list[Column]] = {}
+    for column in columns:
+        runs.setdefault(column if column.is_list else family(column.name), []).append(column)
+    return list(map(in_order, runs.values()))
+
+
 def find_raggedness(rows: Column) -> str | None:
     if not np.ptp(lengths := rows.counts):
         return None
@@ -103,7 +112,7 @@ def find_raggedness(rows: Column) -> str | None:
 def spread(rows: Column, *, bare: bool = False) -> Table:
     """A column of lists as a column for each place in them."""
     lengths, width = rows.counts, int(rows.counts.min())
-    starts, n = lengths.cumsum() - lengths, len(lengths)
+    starts, n = rows.starts, len(rows)
     by_place = taken(rows.cells, (np.arange(width)[:, None] + starts).ravel())
     columns = [
         replace(rows, name=automatic_name(i), cells=by_place.slice(i * n, n), lengths=None)

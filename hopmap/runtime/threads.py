@@ -7,7 +7,6 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
-import numba
 from threadpoolctl import ThreadpoolController
 
 from hopmap.runtime.progress import Progress, unreported
@@ -22,7 +21,8 @@ _blas_limits: list[ExitStack] = []
 
 def thread_count() -> int:
     """`NUMBA_NUM_THREADS`, or else the cores that this process may use."""
-    return numba.config.NUMBA_NUM_THREADS
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(os.environ.get("NUMBA_NUM_THREADS") or cores or 1)
 
 
 def thread_map(

@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numba
 import numpy as np
 import pytest
 from scipy.sparse import block_diag, csgraph, csr_array
@@ -133,6 +132,6 @@ def test_learned_does_not_depend_on_the_thread_count(monkeypatch):
     graph, _ = union_graph(knn_matrix(gaussian(2000, 6), 10), 10)
     confidences = []
     for threads in (1, 3):
-        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        monkeypatch.setenv("NUMBA_NUM_THREADS", str(threads))
         confidences.append(recover(graph, "learned").confidence)
     assert np.array_equal(*confidences)

@@ -8,12 +8,11 @@ from typing import IO
 
 import numpy as np
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, listed
 from hopmap.reading.column import Column, concatenated
 from hopmap.reading.formats.unpacking import read_parts
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content, Table
-from hopmap.reading.wording import listed
 
 # Each is imported when its format turns up, since some libraries are slow to load.
 _READERS = {

@@ -5,14 +5,13 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, listed
 from hopmap.reading.formats.bundle import MET
 from hopmap.reading.formats.flattening import flat_column, flatten
 from hopmap.reading.formats.objects import as_data
 from hopmap.reading.names import find_name
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content, find_labels
-from hopmap.reading.wording import listed
 
 # Before scanpy 1.5 the graphs lay under uns.
 _GRAPHS = [

@@ -48,7 +48,7 @@ def read_npz(stream: IO[bytes], request: Request) -> Content:
     layout = parts["format"].astype(str).item() if "format" in parts else "csr"
     if layout in ("csr", "csc"):
         return Content(as_data({**parts, "format": layout}, request))
-    request.limits.check("max_vertices", int(parts["shape"].max()), "the number of vertices")
+    request.check_vertices(int(parts["shape"].max()))
     stream.seek(0)
     matrix = sparse.load_npz(stream)
     if layout == "bsr":

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, listed, shown
 from hopmap.options import Kind
 from hopmap.reading.formats.flattening import flat_column, flatten
 from hopmap.reading.formats.objects import as_data
 from hopmap.reading.names import find_name
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content, Table, find_labels
-from hopmap.reading.wording import listed, shown
 
 KIND_OF_ARRAY: dict[str, Kind] = {
     "points": "points",

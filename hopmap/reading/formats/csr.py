@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hopmap.errors import InvalidInput, at_row
+from hopmap.errors import InvalidInput, at_row, shown
 from hopmap.reading.request import Request
-from hopmap.reading.wording import shown
 
 _LAYOUTS = {"csr": sparse.csr_array, "csc": sparse.csc_array}
 
@@ -27,7 +26,7 @@ def matrix_of_parts(parts: Mapping[str, Any], request: Request) -> sparse.sparra
             "values cannot be; data must hold one number for each index of a csr or csc matrix"
         )
     major, minor = shape[::-1] if layout == "csc" else shape
-    request.limits.check("max_vertices", max(shape), "the number of vertices")
+    request.check_vertices(max(shape))
     ends = [*indptr[:1], *indptr[-1:], len(indptr)]
     if ends != [0, len(indices), major + 1] or (indptr[1:] < indptr[:-1]).any():
         raise InvalidInput(

@@ -19,8 +19,8 @@ from hopmap.errors import InvalidInput
 from hopmap.reading.column import Column
 from hopmap.reading.formats.header import Row
 from hopmap.reading.request import Request
-from hopmap.reading.table import Table, automatic_name, spread
-from hopmap.reading.threads import is_worth_threads, map_blocks
+from hopmap.reading.table import FEWEST_THREADED_BYTES, Table, automatic_name, spread
+from hopmap.runtime.threads import thread_map
 
 Bytes = bytes | mmap.mmap
 
@@ -123,7 +123,7 @@ class Delimited:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(pa.py_buffer(data)[start:]),
                 pyarrow.csv.ReadOptions(
-                    use_threads=is_worth_threads(len(data)),
+                    use_threads=len(data) >= FEWEST_THREADED_BYTES,
                     column_names=names,
                     block_size=2**20 + 2**12 * len(names),
                 ),
@@ -147,7 +147,7 @@ class Delimited:
             return None
         # Line breaks, spaces, quotation marks and the hash all sort at or below the hash.
         chunks = [chunk for cells in columns for chunk in cells.chunks]
-        if min(map_blocks(_lowest_byte, chunks)) > ord("#"):
+        if min(thread_map(_lowest_byte, chunks)) > ord("#"):
             return columns
         # Left to `rows`: comments, spaces alone, and quotation marks that may have been misread.
         if delimiter == " " or _any_match(columns[:1], r"^\s*([#%`]|$)"):
@@ -158,7 +158,7 @@ class Delimited:
 def _any_match(columns: list[pa.ChunkedArray], pattern: str) -> bool:
     chunks = [chunk for cells in columns for chunk in cells.chunks]
     return any(
-        map_blocks(lambda cells: pc.match_substring_regex(cells, pattern).true_count, chunks)
+        thread_map(lambda cells: pc.match_substring_regex(cells, pattern).true_count, chunks)
     )
 
 

@@ -7,10 +7,9 @@ from itertools import islice
 
 from clevercsv import Detector
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, shown
 from hopmap.reading.formats import header
 from hopmap.reading.formats.delimited import HEAD_ROWS, Bytes, Delimited, lines_of
-from hopmap.reading.wording import shown
 
 _SNIFFED_CHARACTERS = 16_384
 # A spreadsheet's "#N/A" or "#DIV/0!" is a cell. "\." ends what Postgres copies.

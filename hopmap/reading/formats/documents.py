@@ -5,7 +5,7 @@ from typing import Any
 
 from scipy import sparse
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, listed, shown
 from hopmap.reading.formats.annotated import is_anndata, read_anndata
 from hopmap.reading.formats.bundle import KIND_OF_ARRAY, read_bundle
 from hopmap.reading.formats.flattening import ROW, table_of_columns
@@ -13,7 +13,6 @@ from hopmap.reading.formats.objects import MOST_COLUMNS, are_column_names, as_da
 from hopmap.reading.names import matching, role_of
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content
-from hopmap.reading.wording import listed, shown
 
 
 def read_value(value: Any, request: Request) -> Content:

@@ -10,10 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.errors import InvalidInput, at_row
+from hopmap.errors import InvalidInput, at_row, shown
 from hopmap.reading.column import Column, as_text
 from hopmap.reading.table import Table
-from hopmap.reading.wording import shown
 
 ROW = (list, tuple, set, np.ndarray)
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.MapType)

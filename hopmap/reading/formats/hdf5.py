@@ -8,13 +8,12 @@ import h5py
 import numpy as np
 import pyarrow as pa
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, shown
 from hopmap.reading.formats.annotated import read_anndata
 from hopmap.reading.formats.bundle import read_bundle
 from hopmap.reading.formats.csr import matrix_of_parts
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content
-from hopmap.reading.wording import shown
 
 # From the HDF Group's register of filters.
 _PLUGINS = {307: "bzip2", 32001: "blosc", 32004: "lz4", 32015: "zstd", 32026: "blosc2"}
@@ -71,9 +70,7 @@ class _Group(Mapping):
         members = _Group(node, self.request)
         layout = _text(node, "encoding-type") or _text(node, "h5sparse_format")
         if layout.startswith(("csr", "csc")):
-            self.request.limits.check(
-                "max_edges", members.node("indices").size, "the number of edges"
-            )
+            self.request.check_edges(members.node("indices").size)
             shape = node.attrs.get("shape", node.attrs.get("h5sparse_shape"))
             return matrix_of_parts({**members, "shape": shape, "format": layout[:3]}, self.request)
         if layout == "dataframe":

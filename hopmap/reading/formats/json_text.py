@@ -11,14 +11,12 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.json
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, shown
 from hopmap.reading.formats.documents import read_value
 from hopmap.reading.formats.flattening import table_of_arrow
 from hopmap.reading.formats.objects import table_of_rows
 from hopmap.reading.request import Request
-from hopmap.reading.table import Content, Table
-from hopmap.reading.threads import is_worth_threads
-from hopmap.reading.wording import shown
+from hopmap.reading.table import FEWEST_THREADED_BYTES, Content, Table
 
 _TYPED_BY_LINES = 1000
 
@@ -48,7 +46,7 @@ def parse_json(data: bytes, request: Request) -> Any:
         with suppress(pa.ArrowException, OverflowError):
             schema = pa.schema(pa.infer_type(head[:2]))
             options = pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error")
-            threads = pyarrow.json.ReadOptions(use_threads=is_worth_threads(len(data)))
+            threads = pyarrow.json.ReadOptions(use_threads=len(data) >= FEWEST_THREADED_BYTES)
             table = pyarrow.json.read_json(pa.BufferReader(data), threads, options)
             return table_of_arrow(table, locate)
     return table_of_rows([*head, *rows], request, locate)

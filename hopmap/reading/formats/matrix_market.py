@@ -28,7 +28,7 @@ def read_matrix_market(stream: IO[bytes], request: Request) -> Content:
         )
     if not entries:
         raise InvalidInput(f"the {rows} × {columns} matrix is empty; check what was exported")
-    request.limits.check("max_vertices", rows, "the number of vertices")
+    request.check_vertices(rows)
     if layout == "array":
         entries = rows * columns
         request.check_size(8 * entries)

@@ -8,13 +8,12 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from hopmap.errors import InvalidInput, at_row
+from hopmap.errors import InvalidInput, at_row, shown
 from hopmap.reading.formats.csr import matrix_of_parts
 from hopmap.reading.formats.flattening import ROW, flatten, table_of_arrow, table_of_columns
 from hopmap.reading.names import role_of
 from hopmap.reading.request import Request
 from hopmap.reading.table import Table, automatic_name
-from hopmap.reading.wording import shown
 
 MOST_COLUMNS = 100
 """A dict with more keys than this is keyed by ids, and not by the names of columns or arrays."""

@@ -8,12 +8,11 @@ from typing import IO
 
 import openpyxl
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, listed
 from hopmap.reading.formats.text import table_of_text
 from hopmap.reading.names import matching
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content
-from hopmap.reading.wording import listed
 
 
 def read_xlsx(stream: IO[bytes], request: Request) -> Content:

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, counted, listed, shown
 from hopmap.reading.column import Column, concatenated
 from hopmap.reading.formats import header
 from hopmap.reading.formats.delimited import Bytes, Delimited
@@ -23,8 +23,7 @@ from hopmap.reading.formats.word_vectors import read_word_vectors
 from hopmap.reading.names import role_of
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content, Table
-from hopmap.reading.threads import map_blocks
-from hopmap.reading.wording import counted, listed, shown
+from hopmap.runtime.threads import thread_map
 
 _COMMA_DECIMAL = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _POINT_DECIMAL = re.compile(r"[-+]?\d*\.\d+([eE][-+]?\d+)?")
@@ -172,7 +171,7 @@ def _without_repeated_header(names: Row, columns: list[Column], request: Request
 
 
 def _holds(cells: pa.ChunkedArray, text: str) -> bool:
-    return any(map_blocks(lambda chunk: pc.index(chunk, text).as_py() >= 0, cells.chunks))
+    return any(thread_map(lambda chunk: pc.index(chunk, text).as_py() >= 0, cells.chunks))
 
 
 def _commented_header(text: Delimited, width: int) -> Row:

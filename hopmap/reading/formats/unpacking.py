@@ -13,12 +13,11 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from hopmap.errors import HopmapError, InvalidInput
+from hopmap.errors import HopmapError, InvalidInput, shown, within
 from hopmap.reading.formats.signatures import recognise
 from hopmap.reading.names import natural_order
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content
-from hopmap.reading.wording import shown, within
 
 Reader = Callable[[IO[bytes], str], Content]
 """Reads a stream in the named format."""

@@ -5,19 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, shown
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.formats.flattening import table_of_columns
-from hopmap.reading.kinds import adjacency, edges, neighbors, points
+from hopmap.reading.kinds import adjacency, graphs, points
 from hopmap.reading.kinds.cell_lists import with_lists
 from hopmap.reading.kinds.choice import choose_layout
-from hopmap.reading.labels import as_labels
 from hopmap.reading.request import Request
-from hopmap.reading.table import Content, Table, automatic_name, spread
-from hopmap.reading.wording import shown
+from hopmap.reading.table import Content, Table, automatic_name, find_labels, spread
 
 
-def interpret(content: Content, ids: pa.Array | None, request: Request) -> Dataset:
+def interpret(content: Content, request: Request) -> Dataset:
     table, kind = content.data, request.options.kind
     if not isinstance(table, Table):
         for option in ("id_column", "source_column", "target_column"):
@@ -27,26 +25,22 @@ def interpret(content: Content, ids: pa.Array | None, request: Request) -> Datas
                     "names; leave it out, and give ids beside the input"
                 )
         if kind in (None, "adjacency"):
-            return adjacency.from_sparse(table, ids, request)
+            return adjacency.from_sparse(table, None, request)
         if kind != "points":
             raise InvalidInput(f"a sparse matrix cannot be {kind}; give it as adjacency")
         request.check_size(8 * int(table.shape[0]) * int(table.shape[1]))
         table = table_of_columns({automatic_name(0): table.toarray()}, bare=True)
     if not request.known and all(c.cells.null_count == len(c.cells) for c in table.columns):
         raise InvalidInput("every row of the input is empty; check what was exported")
-    labels = table.label_columns(request)
-    table = with_lists(_in_columns(table, request), request)
-    layout = choose_layout(table, ids, request)
-    match layout.kind:
-        case "points":
-            return points.from_table(table, layout, request)
-        case "adjacency":
-            dataset = adjacency.from_table(table, layout, request)
-        case "neighbors":
-            dataset = neighbors.from_table(table, layout, content.values, request)
-        case "edges":
-            return edges.from_table(table, layout, content.values, request)
-    return replace(dataset, labels=as_labels(labels))
+    by_name = {column.name: column for column in table.columns}
+    labels = [by_name[name] for name in find_labels(list(by_name), request)]
+    table = with_lists(replace(_in_columns(table, request), labels=labels), request)
+    layout = choose_layout(table, request)
+    if layout.kind == "points":
+        return points.from_table(table, layout, request)
+    if layout.kind == "adjacency":
+        return adjacency.from_table(table, layout, request)
+    return graphs.from_table(table, layout, content.values, request)
 
 
 def _in_columns(table: Table, request: Request) -> Table:
@@ -56,7 +50,7 @@ def _in_columns(table: Table, request: Request) -> Table:
         return table
     if options.kind == "edges" and len(rows) in (2, 3) and rows.counts.min() > len(rows) + 1:
         # Graph learning libraries keep the sources, the targets and the values as long rows.
-        parts = zip(rows.counts.cumsum() - rows.counts, rows.counts, strict=True)
+        parts = zip(rows.starts, rows.counts, strict=True)
         named = {automatic_name(i): rows.cells.slice(*part) for i, part in enumerate(parts)}
         return table_of_columns(named, bare=True)
     is_mixed = rows.cells.type == pa.string() and options.kind != "neighbors"

@@ -7,19 +7,19 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from hopmap.errors import InvalidInput, at_row
+from hopmap.errors import InvalidInput, at_row, listed
 from hopmap.reading.column import Column
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.ids import row_ids
 from hopmap.reading.kinds.layout import Layout
-from hopmap.reading.links import link_pairs, link_rows
+from hopmap.reading.labels import as_labels
+from hopmap.reading.links import Pairs, link
 from hopmap.reading.request import Request
 from hopmap.reading.table import Table, as_matrix
-from hopmap.reading.wording import listed
 
 
 def holds_adjacency(table: Table, request: Request) -> bool:
-    layout = matrix_layout(table, None, request)
+    layout = matrix_layout(table, request)
     names, columns = layout.owner, layout.columns
     if names is not None and names.dtype == "text" and len(table) <= 2 * len(columns):
         # A matrix with a stray name, row or column is refused, not taken for points.
@@ -32,12 +32,7 @@ def holds_adjacency(table: Table, request: Request) -> bool:
     if names and _match_names(names.cells, columns):
         return True
     has_numbers = names is not None and names.is_numeric and not names.is_row_names
-    if (
-        has_numbers
-        or request.known
-        or len(table) < 3
-        or not all(column.is_numeric for column in columns)
-    ):
+    if has_numbers or request.known or len(table) < 3 or not layout.is_numeric:
         return False
     square = np.column_stack([column.numbers() for column in columns]).reshape(len(table), -1)
     if ((square == 0) | (square == 1)).all():
@@ -52,15 +47,14 @@ def holds_adjacency(table: Table, request: Request) -> bool:
     return False
 
 
-def matrix_layout(table: Table, ids: pa.Array | None, request: Request) -> Layout:
-    labels = table.label_columns(request)
-    columns = [column for column in table.columns if column not in labels] or table.columns
+def matrix_layout(table: Table, request: Request) -> Layout:
+    columns = [column for column in table.columns if column not in table.labels] or table.columns
     names, first = table.find(request.options.id_column, "id_column"), columns[0]
     is_text = first.dtype == "text" and len(table) > 2 and first.is_distinct
     is_spare = len(columns) == len(table) + 1 and not request.known
     if names is None and not first.is_list and (first.is_row_names or is_text or is_spare):
         names = first
-    return Layout("adjacency", names, [c for c in columns if c is not names], ids)
+    return Layout("adjacency", names, [c for c in columns if c is not names], request)
 
 
 def _match_names(names: pa.Array, columns: list[Column]) -> list[Column] | None:
@@ -96,9 +90,9 @@ def from_table(table: Table, layout: Layout, request: Request) -> Dataset:
             "name both after the same vertices, or set kind=points"
         )
     matrix = as_matrix(columns)
-    request.limits.check("max_edges", int(np.count_nonzero(matrix)), "the number of edges")
-    ids = row_ids(layout.ids, names, len(table), request)
-    return replace(from_sparse(sparse.csr_array(matrix), ids, request), positions=None)
+    request.check_edges(int(np.count_nonzero(matrix)))
+    dataset = from_sparse(sparse.coo_array(matrix), names, request)
+    return replace(dataset, positions=None, labels=as_labels(table.labels))
 
 
 def _check_shape(rows: int, columns: int, request: Request) -> None:
@@ -108,25 +102,25 @@ def _check_shape(rows: int, columns: int, request: Request) -> None:
             f"the matrix is {rows} × {columns}, and an adjacency matrix must {need}; "
             "set other columns aside in label_columns, or set kind=points for rows of coordinates"
         )
-    request.limits.check("max_vertices", rows, "the number of vertices")
+    request.check_vertices(rows)
 
 
-def from_sparse(matrix: sparse.sparray, ids: pa.Array | None, request: Request) -> Dataset:
+def from_sparse(matrix: sparse.sparray, names: Column | None, request: Request) -> Dataset:
     """Every stored entry is a link, zeros too, so no arithmetic may touch `matrix`."""
-    n = matrix.shape[0]
-    _check_shape(n, matrix.shape[1] if matrix.ndim == 2 else 0, request)
-    request.limits.check("max_edges", matrix.nnz, "the number of edges")
+    _check_shape(matrix.shape[0], matrix.shape[1] if matrix.ndim == 2 else 0, request)
+    request.check_edges(matrix.nnz)
     is_ordered = matrix.format in ("csr", "coo")
     if matrix.format in ("bsr", "dia"):
         # These layouts store zeros as filler.
         matrix = matrix.tocsr(copy=True)
         matrix.eliminate_zeros()
-    matrix = matrix if matrix.format == "coo" else matrix.tocsr()
+    matrix = matrix.tocoo(copy=False)
+    ids = row_ids(names, matrix.shape[0], request)
+    pairs = Pairs(ids, matrix.row, matrix.col, lambda entry: at_row(matrix.row[entry]))
     if matrix.dtype.kind == "f" and not (finite := np.isfinite(matrix.data)).all():
-        entry = finite.argmin()
         raise InvalidInput(
-            f"{at_row(matrix.tocoo().row[entry])} stores {matrix.data[entry]}, which is no finite "
-            "number; mend that entry or remove it"
+            f"{pairs.locate(finite.argmin())} stores {matrix.data[finite.argmin()]}, which is no "
+            "finite number; mend that entry or remove it"
         )
     are_marks = bool(matrix.nnz and (matrix.data == 1).all())
     if are_marks and request.needs_values:
@@ -135,10 +129,5 @@ def from_sparse(matrix: sparse.sparray, ids: pa.Array | None, request: Request) 
             "its links with ones; export the distances, or leave the option out"
         )
     values = matrix.data if request.keeps_values and not are_marks else None
-    if matrix.format == "coo":
-        # Converting would add up repeated entries.
-        links = link_pairs(matrix.row, matrix.col, values, n, request, at_row)
-    else:
-        links = link_rows(matrix.indptr, matrix.indices, values, request)
-    links = links if is_ordered else links._replace(positions=None)
-    return Dataset("adjacency", row_ids(ids, None, n, request), **links._asdict())
+    dataset = link("adjacency", pairs, values, request)
+    return dataset if is_ordered else replace(dataset, positions=None)

@@ -13,10 +13,10 @@ from hopmap.reading.column import Column, is_whole, taken
 from hopmap.reading.ids import find_id_column
 from hopmap.reading.kinds.cell_lists import split_joined
 from hopmap.reading.kinds.layout import Layout
-from hopmap.reading.kinds.row_numbers import fit_rows
 from hopmap.reading.names import family
+from hopmap.reading.numbering import fit_rows
 from hopmap.reading.request import Request
-from hopmap.reading.table import Table, in_order
+from hopmap.reading.table import Table, runs_of
 
 _MOST_ID_COLUMNS = 10
 
@@ -24,8 +24,7 @@ _MOST_ID_COLUMNS = 10
 def free_columns(table: Table, request: Request) -> list[Column]:
     """Those to which no option gives another part."""
     values = table.find_run(request.options.distance_key, "distance_key")
-    used = {*values, *table.label_columns(request)}
-    return [column for column in table.columns if column not in used]
+    return [column for column in table.columns if column not in (*values, *table.labels)]
 
 
 def _likeliest_ids(columns: list[Column]) -> list[Column]:
@@ -35,7 +34,7 @@ def _likeliest_ids(columns: list[Column]) -> list[Column]:
     return sorted(ranked[:_MOST_ID_COLUMNS], key=columns.index)
 
 
-def edge_layouts(table: Table, ids: pa.Array | None, request: Request) -> Iterator[Layout]:
+def edge_layouts(table: Table, request: Request) -> Iterator[Layout]:
     options = request.options
     source = table.find(options.source_column, "source_column")
     target = table.find(options.target_column, "target_column")
@@ -52,37 +51,39 @@ def edge_layouts(table: Table, ids: pa.Array | None, request: Request) -> Iterat
         columns = [c for c in columns if sizes[family(c.name)] < 3 or c in (source, target)]
     if not table.is_named and options.kind == "edges" and (table.bare or len(columns) < 2):
         columns = table.without()[:2]
+    texts = sum(column.dtype == "text" for column in columns if not column.is_row_names)
     for ends in combinations(dict.fromkeys([*columns, *filter(None, (source, target))]), 2):
-        if {source, target} <= {*ends, None}:
+        # Beside two columns of text, a number is no end for either, and is not worth weighing.
+        is_unlike = texts > 1 and ends[0].is_numeric != ends[1].is_numeric
+        if {source, target} <= {*ends, None} and (source or target or not is_unlike):
             order = [
                 (end is target, end is not source, end.role == "target", end.role != "source")
                 for end in ends
             ]
             first, second = ends if order[0] <= order[1] else ends[::-1]
-            yield Layout("edges", first, [second], ids)
+            yield Layout("edges", first, [second], request)
 
 
-def list_layouts(table: Table, ids: pa.Array | None, request: Request) -> Iterator[Layout]:
+def list_layouts(table: Table, request: Request) -> Iterator[Layout]:
     options = request.options
     chosen = table.find_run(options.key or options.target_column, "key")
     free = [column for column in free_columns(table, request) if column not in chosen]
     named = table.find(options.source_column or options.id_column, "id_column")
-    unlabelled = request.with_options(label_columns=[])
-    usual = named or _usual_owner(replace(table, columns=free), ids, unlabelled)
+    usual = named or _usual_owner(replace(table, columns=free), request)
 
     def layouts(owner: Column | None) -> Iterator[Layout]:
         rest = [c for c in free if c is not owner and not c.is_row_names]
         for columns in [chosen] if chosen else _groups(rest, table):
-            layout = Layout("neighbors", owner, columns, ids)
+            layout = Layout("neighbors", owner, columns, request)
             yield _by_id_or_row(layout) if owner is usual else _without_strays(layout)
         for column in chosen or rest:
             if owner and (split := split_joined(column, owner.cells)):
-                yield Layout("neighbors", owner, [split], ids)
+                yield Layout("neighbors", owner, [split], request)
 
     yield from (usual_layouts := list(layouts(usual)))
     if named:
         return
-    others = _likeliest_ids(free if table.is_named else [] if ids else _first_cells(table))
+    others = _likeliest_ids(free if table.is_named else [] if request.ids else _first_cells(table))
     others = [c for c in others if c is not usual and _is_nearly_distinct(c)]
     if table.is_named or (others and not any(it.evidence.overlaps for it in usual_layouts)):
         yield from chain.from_iterable(map(layouts, others))
@@ -94,7 +95,7 @@ def _is_nearly_distinct(column: Column) -> bool:
     return len(top.unique()) >= 0.9 * len(top)
 
 
-def _usual_owner(table: Table, ids: pa.Array | None, request: Request) -> Column | None:
+def _usual_owner(table: Table, request: Request) -> Column | None:
     """The column that names the rows whatever they list: by its name, or by standing first."""
     if table.bare or not table.columns:
         return None
@@ -109,7 +110,7 @@ def _usual_owner(table: Table, ids: pa.Array | None, request: Request) -> Column
         is_apart = family(first.name) != family(rest[0].name)
         is_apart &= first.role in (None, "id", "source")
     elif first.dtype == "text":
-        is_apart = (ids is None and not found) or rest[0].dtype == "whole"
+        is_apart = (request.ids is None and not found) or rest[0].dtype == "whole"
     else:
         # A row number before its list is a harmless self loop, unless the list has one of its own.
         numbers = np.array([float(cell) for cell in first.sample if is_whole(str(cell))])
@@ -122,8 +123,9 @@ def _first_cells(table: Table) -> list[Column]:
     """Rows without names may each start with their own id, as a search returns them."""
     first = (table.without() or table.columns)[0]
     if first.is_list and table.bare and first.counts.all() and len(first) > 20:
-        starts = first.counts.cumsum() - first.counts
-        first = replace(first, cells=taken(first.cells, starts), lengths=None)
+        first = replace(first, cells=taken(first.cells, first.starts), lengths=None)
+        if pa.types.is_integer(first.cells.type) and fit_rows(first.numbers(), len(first)):
+            return [first] if first.is_distinct and not first.counts_rows else []
     return [] if first.counts_rows else [first]
 
 
@@ -134,12 +136,8 @@ def _groups(columns: list[Column], table: Table) -> Iterator[list[Column]]:
     # Of pairs, the first half is the neighbour, even if the values are whole numbers too.
     columns = [column for column in columns if not column.name.endswith(".value")]
     yield from ([column] for column in columns if column.is_list)
-    families: dict[str, list[Column]] = {}
-    for column in columns:
-        if not column.is_list:
-            families.setdefault(family(column.name), []).append(column)
-    runs = [in_order(run) for run in families.values() if len(run) > 1]
-    loose = [run[0] for run in families.values() if len(run) == 1]
+    families = runs_of(column for column in columns if not column.is_list)
+    runs, loose = [run for run in families if run[1:]], [run[0] for run in families if not run[1:]]
     for group in [*runs, loose] if len(runs) > 1 else [[*(runs[0] if runs else ()), *loose]]:
         if group or rest:
             yield [*group, *rest]
@@ -147,12 +145,12 @@ def _groups(columns: list[Column], table: Table) -> Iterator[list[Column]]:
 
 def _by_id_or_row(layout: Layout) -> Layout:
     """Whole numbers are ids or row numbers, whichever makes the lists overlap more."""
-    owner = layout.owner
+    owner, given = layout.owner, layout.request.ids
     numeric = [column for column in layout.columns if column.is_numeric]
     if not numeric:
-        return _without_strays(layout) if owner or layout.ids else layout
+        return _without_strays(layout) if owner or given else layout
     by_row = _without_strays(replace(layout, columns=numeric, by_row=True))
-    if owner is None and layout.ids is None:
+    if owner is None and given is None:
         return by_row
     by_id = _without_strays(layout)
     rows, ids = by_row.evidence, by_id.evidence

@@ -20,7 +20,7 @@ _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,]+""")
 
 
 def with_lists(table: Table, request: Request) -> Table:
-    kept = [*table.label_columns(request), table.find(request.options.id_column, "id_column")]
+    kept = [*table.labels, table.find(request.options.id_column, "id_column")]
     return replace(table, columns=[c if c in kept else _parsed(c) for c in table.columns])
 
 
@@ -40,8 +40,8 @@ def _parsed(column: Column) -> Column:
         return column
     is_filled = pc.invert(pc.is_in(column.cells.fill_null(""), pa.array(_EMPTY)))
     is_cut = pc.match_substring_regex(items, r"(^|[\s,])\.\.\.[\s,]|^\(").fill_null(True)
-    if (row := pc.index(pc.and_(is_filled, is_cut), True).as_py()) >= 0:
-        column.refuse(row, "is no plain, whole list", "save it as a list, in Parquet or JSON Lines")
+    remedy = "save it as a list, in Parquet or JSON Lines"
+    column.refuse_any(pc.and_(is_filled, is_cut), "is no plain, whole list", remedy)
     items = items.fill_null("")
     if count(_NUMPY_SCALAR):
         items = pc.replace_substring_regex(items, _NUMPY_SCALAR, r"\1")

@@ -3,9 +3,8 @@
 from enum import IntEnum
 
 import numpy as np
-import pyarrow as pa
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, listed
 from hopmap.reading.column import Column, is_whole
 from hopmap.reading.kinds.adjacency import holds_adjacency, matrix_layout
 from hopmap.reading.kinds.candidates import edge_layouts, list_layouts
@@ -15,7 +14,6 @@ from hopmap.reading.kinds.points import are_sparse, point_layout
 from hopmap.reading.names import role_of, says_only, words_of
 from hopmap.reading.request import Request
 from hopmap.reading.table import Table
-from hopmap.reading.wording import listed
 
 
 class Grade(IntEnum):
@@ -27,29 +25,29 @@ class Grade(IntEnum):
     OVERLAPS = 3
 
 
-def choose_layout(table: Table, ids: pa.Array | None, request: Request) -> Layout:
+def choose_layout(table: Table, request: Request) -> Layout:
     options, kind = request.options, request.options.kind
     if kind is None and (options.source_column or options.target_column):
         target = table.find(options.target_column, "target_column")
         kind = "neighbors" if target and target.is_list else "edges"
     if kind == "adjacency" or (kind is None and holds_adjacency(table, request)):
-        return matrix_layout(table, ids, request)
+        return matrix_layout(table, request)
     if request.known:
-        return layout_onto(table, ids, request)
+        return layout_onto(table, request)
     if kind is None and not (options.id_column or table.is_named):
         _refuse_edges_or_grid(table)
     graphs: list[Layout] = []
     if kind in (None, "neighbors"):
-        graphs += list_layouts(table, ids, request)
+        graphs += list_layouts(table, request)
     graphs = [layout for layout in graphs if kind or _could_be_meant(layout)]
     # Any two columns of lists that overlap would make edges that do, but explain fewer cells.
     is_settled = kind or options.id_column or options.key or Grade.OVERLAPS in map(_grade, graphs)
     if kind == "edges" or not is_settled:
-        graphs += [it for it in edge_layouts(table, ids, request) if kind or _could_be_meant(it)]
+        graphs += [it for it in edge_layouts(table, request) if kind or _could_be_meant(it)]
     graph = _best(graphs, table, is_asked=kind is not None)
     if kind in ("neighbors", "edges"):
         if graph is None and kind == "neighbors" and table.bare:
-            return Layout(kind, None, table.columns, ids, by_row=True)
+            return Layout(kind, None, table.columns, request, by_row=True)
         if graph is None:
             wanted = "a source and a target" if kind == "edges" else "ids or row numbers"
             raise InvalidInput(
@@ -59,7 +57,7 @@ def choose_layout(table: Table, ids: pa.Array | None, request: Request) -> Layou
         return graph
     if graph and _grade(graph) == Grade.OVERLAPS and graph.columns[0].is_list:
         return graph
-    points = point_layout(table, ids, request)
+    points = point_layout(table, request)
     if graph and _is_preferred(graph, points):
         return graph
     # Scores beside ids that lead nowhere are no cloud of points either.

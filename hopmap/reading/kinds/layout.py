@@ -8,12 +8,19 @@ import pyarrow as pa
 
 from hopmap.errors import InvalidInput
 from hopmap.options import Kind
-from hopmap.reading.column import MISSING, Column, joined
+from hopmap.reading.column import MISSING, Column, joined, rows_of
 from hopmap.reading.ids import as_ids, numbered
 from hopmap.reading.kinds.evidence import Evidence, rows_to_sample
-from hopmap.reading.kinds.row_numbers import from_base, whole_numbers
 from hopmap.reading.names import family
-from hopmap.reading.numbering import PADDING, Known, number, number_anew, without_words
+from hopmap.reading.numbering import (
+    PADDING,
+    from_base,
+    number,
+    number_anew,
+    whole_numbers,
+    without_words,
+)
+from hopmap.reading.request import Request
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +30,7 @@ class Layout:
     """The column that names each row, or the source of each edge."""
     columns: list[Column]
     """The coordinates, the matrix, the lists, or the target of each edge."""
-    ids: pa.Array | None = None
-    """The ids that were given apart."""
-    known: Known | None = None
+    request: Request
     by_row: bool = False
     """The lists hold row numbers, and not ids."""
 
@@ -33,10 +38,6 @@ class Layout:
     def width(self) -> int:
         """How many cells of a row it explains, besides the id."""
         return max(sum(len(column.cells) for column in self.columns) // len(self.columns[0]), 1)
-
-    @cached_property
-    def lengths(self) -> np.ndarray:
-        return np.sum([column.counts for column in self.columns], axis=0)
 
     @property
     def is_numeric(self) -> bool:
@@ -55,7 +56,8 @@ class Layout:
 
     @cached_property
     def evidence(self) -> Evidence:
-        return max(self.evidence_by_base, key=lambda evidence: evidence.support)
+        first, last = self.evidence_by_base[0], self.evidence_by_base[-1]
+        return first if first is last or first.support >= last.support else last
 
     @cached_property
     def evidence_by_base(self) -> list[Evidence]:
@@ -63,22 +65,20 @@ class Layout:
         n = len(self.columns[0])
         rows = rows_to_sample(n, self.width)
         lists = joined([column.head(rows) for column in self.columns])
-        sources = np.repeat(np.arange(rows), lists.counts)
-        places = np.arange(len(sources)) - np.repeat(
-            lists.counts.cumsum() - lists.counts, lists.counts
-        )
+        sources, request = rows_of(lists.counts), self.request
+        places = np.arange(len(sources)) - lists.starts[sources]
 
         def weigh(sources: np.ndarray, targets: np.ndarray, closing: np.ndarray) -> Evidence:
             links = np.flatnonzero((targets != PADDING) & (targets != sources))
             links = links[np.argsort(sources[links], kind="stable")]
             return Evidence(sources[links], targets[links], places[links], closing[links])
 
-        if self.known:
+        if request.known:
             found, _ = self.find_known(lists)
             targets, _ = number(_texts(lists), pa.array([], pa.string()), self.padding)
             return [weigh(sources, np.where(targets < 0, PADDING, targets + rows), found >= 0)]
         if not self.by_row:
-            given = pa.chunked_array([self.ids or numbered(rows)])
+            given = pa.chunked_array([request.ids or numbered(rows)])
             names = _texts(self.owner.head(rows)) if self.owner else given
             codes, names = number_anew(names[:rows].fill_null(""))
             targets, _ = number(_texts(lists), names, self.padding)
@@ -94,13 +94,13 @@ class Layout:
 
     def find_known(self, lists: Column) -> tuple[np.ndarray, list[str]]:
         """Where each cell is among the known vertices, and the distinct cells that are not."""
-        assert self.known is not None
-        cells = _texts(lists)
-        found = self.known.find(cells)
+        cells, known = _texts(lists), self.request.known
+        assert known is not None
+        found = known.find(cells)
         is_number = lists.cells.type != pa.string() or lists.dtype == "whole"
-        if is_number and not self.known.are_numbers and (found < 0).all():
+        if is_number and not known.are_numbers and (found < 0).all():
             numbers = whole_numbers(lists)
-            found = np.where((numbers >= 0) & (numbers < len(self.known.ids)), numbers, PADDING)
+            found = np.where((numbers >= 0) & (numbers < len(known.ids)), numbers, PADDING)
         return found, without_words(cells.filter(found < 0).unique(), self.padding).to_pylist()
 
 

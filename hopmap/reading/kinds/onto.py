@@ -4,29 +4,26 @@ A few rows give no evidence of overlap, and a row should read alike in any batch
 the types of the columns decide, and failing those, which of them hold known ids.
 """
 
-import pyarrow as pa
-
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, listed
 from hopmap.reading.column import Column
 from hopmap.reading.kinds.candidates import free_columns
 from hopmap.reading.kinds.cell_lists import split_joined
 from hopmap.reading.kinds.layout import Layout
 from hopmap.reading.kinds.points import point_layout
-from hopmap.reading.names import family, says_only, words_of
+from hopmap.reading.names import says_only, words_of
 from hopmap.reading.request import Request
-from hopmap.reading.table import Table, in_order
-from hopmap.reading.wording import listed
+from hopmap.reading.table import Table, runs_of
 
 _SAMPLED_ROWS = 200
 _PLACE_WORDS = frozenset({"position", "pos", "order", "slot"})
 
 
-def layout_onto(table: Table, ids: pa.Array | None, request: Request) -> Layout:
+def layout_onto(table: Table, request: Request) -> Layout:
     kind = request.options.kind
-    graph = None if kind == "points" else _links(table, ids, request)
+    graph = None if kind == "points" else _links(table, request)
     if graph and (kind or _is_stated(graph, request)):
         return graph
-    points = point_layout(table, ids, request) if kind in (None, "points") else None
+    points = point_layout(table, request) if kind in (None, "points") else None
     if graph and not (points and _is_likelier(points, graph)):
         return graph
     if points is None:
@@ -49,17 +46,16 @@ def _is_stated(graph: Layout, request: Request) -> bool:
 
 def _is_likelier(points: Layout, graph: Layout) -> bool:
     """Small whole coordinates are row numbers too, but a list does not repeat them."""
-    assert graph.known is not None
-    evidence, fits = graph.evidence, points.width == graph.known.point_columns
+    known = graph.request.known
+    evidence, fits = graph.evidence, bool(known and points.width == known.point_columns)
     if not graph.is_numeric:
         return evidence.closure < 0.5 and (fits or points.width > 2)
     is_beside_points = graph.kind == "edges" and points.width > 4
-    return (
-        fits or is_beside_points or evidence.closure < 0.5 or evidence.repeats > len(evidence) / 5
-    )
+    has_repeats = evidence.repeats > len(evidence) / 5
+    return fits or is_beside_points or has_repeats or evidence.closure < 0.5
 
 
-def _links(table: Table, ids: pa.Array | None, request: Request) -> Layout | None:
+def _links(table: Table, request: Request) -> Layout | None:
     options = request.options
     owner = table.find(options.source_column or options.id_column, "source_column")
     targets = table.find_run(options.target_column or options.key, "target_column")
@@ -77,7 +73,7 @@ def _links(table: Table, ids: pa.Array | None, request: Request) -> Layout | Non
         others = [column for column in plain if column not in targets]
         owner = owner or min(others, key=lambda c: (c.role != "id", c.counts_rows), default=None)
     else:
-        if owner is None and len(free) > 1 and _starts_with_owner(table, free, ids, request):
+        if owner is None and len(free) > 1 and _starts_with_owner(table, free, request):
             owner, *free = free
         is_long = options.kind == "edges" or (owner and len(free) < 3 and not owner.is_distinct)
         targets = targets or (free[:1] if is_long else free)
@@ -87,16 +83,13 @@ def _links(table: Table, ids: pa.Array | None, request: Request) -> Layout | Non
     if options.kind == "edges" and not is_long:
         return None
     kind = options.kind or ("edges" if is_long else "neighbors")
-    return Layout(kind, owner, targets, ids, request.known)
+    return Layout(kind, owner, targets, request)
 
 
 def _named_targets(columns: list[Column], request: Request, *, has_owner: bool) -> list[Column]:
     """A column of lists, a run such as n1, n2..., or else one plain column."""
-    groups: dict[object, list[Column]] = {}
-    for column in columns:
-        if not column.is_row_names and _PLACE_WORDS.isdisjoint(words_of(column.name)):
-            groups.setdefault(column if column.is_list else family(column.name), []).append(column)
-    runs = list(groups.values())
+    plain = (c for c in columns if not c.is_row_names and _PLACE_WORDS.isdisjoint(words_of(c.name)))
+    runs = runs_of(plain)
     if not any(_lists_known(run, request) for run in runs):
         for column in columns[0 if has_owner else 1 :]:
             if request.known and (split := split_joined(column, request.known.ids)):
@@ -104,25 +97,17 @@ def _named_targets(columns: list[Column], request: Request, *, has_owner: bool) 
 
     def merit(run: list[Column]) -> tuple[bool, ...]:
         is_list, role = len(run) > 1 or run[0].is_list, run[0].role
-        could_be_owner = not has_owner and run is runs[0]
-        return (
-            _lists_known(run, request),
-            is_list,
-            role == "target",
-            not could_be_owner,
-            role == "id",
-        )
+        is_later = has_owner or run is not runs[0]
+        return _lists_known(run, request), is_list, role == "target", is_later, role == "id"
 
-    return in_order(max(runs, key=merit, default=[]))
+    return max(runs, key=merit, default=[])
 
 
-def _starts_with_owner(
-    table: Table, columns: list[Column], ids: pa.Array | None, request: Request
-) -> bool:
+def _starts_with_owner(table: Table, columns: list[Column], request: Request) -> bool:
     first = columns[0]
     if request.options.kind == "edges" or first.is_row_names:
         return True
-    if ids is not None or first.is_list or (table.bare and request.options.kind):
+    if request.ids is not None or first.is_list or (table.bare and request.options.kind):
         return False
     if first.is_numeric and first.counts_rows and len(first) > 2:
         return True
@@ -131,4 +116,4 @@ def _starts_with_owner(
 
 def _lists_known(columns: list[Column], request: Request) -> bool:
     top = [column.head(_SAMPLED_ROWS) for column in columns]
-    return Layout("neighbors", None, top, known=request.known).evidence.closure > 0.25
+    return Layout("neighbors", None, top, request).evidence.closure > 0.25

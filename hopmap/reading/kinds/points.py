@@ -3,9 +3,8 @@
 import re
 
 import numpy as np
-import pyarrow as pa
 
-from hopmap.errors import InvalidInput
+from hopmap.errors import InvalidInput, counted, listed
 from hopmap.reading.column import Column
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.ids import find_id_column, row_ids
@@ -14,16 +13,15 @@ from hopmap.reading.labels import as_labels
 from hopmap.reading.names import words_of
 from hopmap.reading.request import Request
 from hopmap.reading.table import Table, as_matrix
-from hopmap.reading.wording import counted, listed
 
 _LONGITUDE = re.compile(r"longitude|\b(lon|lng|long)\b|^x$")
 _LATITUDE = re.compile(r"latitude|\blat\b|^y$")
 
 
-def point_layout(table: Table, ids: pa.Array | None, request: Request) -> Layout | None:
+def point_layout(table: Table, request: Request) -> Layout | None:
     """The vectors, if there are any, and else the plain numbers that are no names or codes."""
     options, owner = request.options, find_id_column(table, request)
-    free = table.without(owner, *table.label_columns(request))
+    free = table.without(owner)
     numbers = [column for column in free if column.is_numeric and not column.is_list]
     vectors = table.find_run(options.key, "key")
     if options.metric == "haversine" and not vectors:
@@ -36,7 +34,7 @@ def point_layout(table: Table, ids: pa.Array | None, request: Request) -> Layout
         owner = next((c for c in serials if not (owner and c.counts_rows)), owner)
     used = {*serials, *(c for c in numbers if _is_code(c))}
     columns = vectors or [column for column in numbers if column not in used]
-    return Layout("points", owner, columns, ids) if columns else None
+    return Layout("points", owner, columns, request) if columns else None
 
 
 def _vectors(columns: list[Column], table: Table) -> list[Column]:
@@ -104,11 +102,11 @@ def from_table(table: Table, layout: Layout, request: Request) -> Dataset:
     if not table.bare:
         request.note(f"Took {counted(points.shape[1], 'coordinate')} from {listed(columns)}.")
     others = table.without(layout.owner, *columns)
-    labels = table.label_columns(request) or [column for column in others if not column.is_list]
+    labels = table.labels or [column for column in others if not column.is_list]
     table.note_unused([layout.owner, *columns, *labels], request)
     return Dataset(
         "points",
-        row_ids(layout.ids, layout.owner, len(table), request),
+        row_ids(layout.owner, len(table), request),
         points,
         [column.name for column in columns] if table.is_named and not first.is_list else None,
         labels=as_labels(labels),
@@ -123,7 +121,7 @@ def _check_vectors(table: Table, layout: Layout, request: Request) -> None:
         )
     if len(layout.columns) > 1:
         raise InvalidInput(f"{listed(layout.columns)} all hold vectors; choose one as key")
-    reals = [c for c in table.without(*table.label_columns(request)) if c.dtype == "real"]
+    reals = [c for c in table.without() if c.dtype == "real"]
     if (
         request.options.key is None
         and sum(not c.is_list for c in reals) > 2 * first.counts.max() + 4

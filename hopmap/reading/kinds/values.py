@@ -4,13 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hopmap.errors import InvalidInput
-from hopmap.reading.column import Column, joined
+from hopmap.errors import InvalidInput, listed
+from hopmap.reading.column import Column, joined, rows_of
 from hopmap.reading.kinds.layout import Layout
-from hopmap.reading.names import family
 from hopmap.reading.request import Request
-from hopmap.reading.table import Table, in_order
-from hopmap.reading.wording import listed
+from hopmap.reading.table import Table, runs_of
 
 Run = list[Column]
 
@@ -25,7 +23,7 @@ def find_values(
     if not request.keeps_values:
         return [], None
     run = [given] if given else table.find_run(options.distance_key, "distance_key")
-    run = run or _likeliest(_candidates(table, layout, request), layout, request)
+    run = run or _likeliest(_candidates(table, layout), layout, request)
     try:
         if not run:
             option = "distances" if options.distance_key is None else "distance_key"
@@ -51,16 +49,13 @@ def find_values(
 def _is_aligned(run: Run, layout: Layout) -> bool:
     if layout.kind == "edges":
         return len(run) == 1 and len(run[0].cells) == len(layout.columns[0])
-    return np.array_equal(sum(column.counts for column in run), layout.lengths)
+    return np.array_equal(sum(c.counts for c in run), sum(c.counts for c in layout.columns))
 
 
-def _candidates(table: Table, layout: Layout, request: Request) -> list[Run]:
-    runs: dict[object, Run] = {}
-    for column in table.without(layout.owner, *layout.columns, *table.label_columns(request)):
-        if column.is_numeric:
-            is_spread = layout.kind == "neighbors" and not column.is_list
-            runs.setdefault(family(column.name) if is_spread else column, []).append(column)
-    return [in_order(run) for run in runs.values() if _is_aligned(run, layout)]
+def _candidates(table: Table, layout: Layout) -> list[Run]:
+    columns = [c for c in table.without(layout.owner, *layout.columns) if c.is_numeric]
+    runs = runs_of(columns) if layout.kind == "neighbors" else [[column] for column in columns]
+    return [run for run in runs if _is_aligned(run, layout)]
 
 
 def _likeliest(runs: list[Run], layout: Layout, request: Request) -> Run:
@@ -92,10 +87,8 @@ def _is_monotone(run: Run, layout: Layout) -> bool:
         steps = np.diff(lists.numbers().astype(np.float64).clip(-1e300, 1e300))
     except InvalidInput:
         return False
-    if layout.kind == "edges" and layout.owner:
-        sources = layout.owner.cells[:_SAMPLED_ROWS].to_numpy()
-    else:
-        sources = np.repeat(np.arange(len(lists)), lists.counts)
+    owner = layout.owner if layout.kind == "edges" else None
+    sources = owner.cells[:_SAMPLED_ROWS].to_numpy() if owner else rows_of(lists.counts)
     steps = steps[sources[1:] == sources[:-1]]
     fewer, more = sorted([(steps > 0).sum(), (steps < 0).sum()])
     return bool(fewer < 0.02 * more)

@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.errors import InvalidInput
-from hopmap.reading.wording import counted, listed, shown
+from hopmap.errors import InvalidInput, counted, listed, shown
 
 
 @dataclass(frozen=True)

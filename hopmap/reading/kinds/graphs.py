@@ -1,4 +1,4 @@
-"""Edge lists: a source, a target and perhaps a value in each row."""
+"""Neighbour lists and edge lists, which both come to pairs of a source and a target."""
 
 from dataclasses import replace
 
@@ -6,56 +6,100 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.errors import InvalidInput
-from hopmap.reading.column import MISSING, Column, concatenated, counts_up
+from hopmap.errors import InvalidInput, counted, listed
+from hopmap.reading.column import FILL_IN, MISSING, Column, concatenated, counts_up, joined, rows_of
 from hopmap.reading.dataset import Dataset
-from hopmap.reading.ids import as_ids
+from hopmap.reading.ids import as_ids, distinct_ids, row_ids
 from hopmap.reading.kinds.layout import Layout
-from hopmap.reading.kinds.row_numbers import find_base, fit_rows, from_base, whole_numbers
 from hopmap.reading.kinds.values import find_values
 from hopmap.reading.labels import as_labels
-from hopmap.reading.links import link_pairs
+from hopmap.reading.links import Pairs, link
 from hopmap.reading.names import says_only
-from hopmap.reading.numbering import PADDING, number, number_anew
+from hopmap.reading.numbering import (
+    PADDING,
+    find_base,
+    fit_rows,
+    from_base,
+    number,
+    number_anew,
+    whole_numbers,
+    without_padding,
+)
 from hopmap.reading.request import Request
 from hopmap.reading.table import Table
 
 
 def from_table(table: Table, layout: Layout, given: Column | None, request: Request) -> Dataset:
+    """`given` are values that came apart from the table."""
+    request.check_edges(layout.width * len(table))
+    labels = as_labels(table.labels)
+    if layout.kind == "neighbors":
+        pairs, unknown = _pairs_of_lists(table, layout, request)
+    else:
+        layout, pairs, unknown = _pairs_of_edges(table, layout, request)
+        if labels:
+            vertices = np.arange(len(pairs.ids), dtype=pairs.sources.dtype)
+            firsts = pc.index_in(vertices, pa.array(pairs.sources))
+            labels = {name: cells.take(firsts) for name, cells in labels.items()}
+    columns, values = find_values(table, layout, given, request)
+    dataset = link(layout.kind, pairs, values, request)
+    table.note_unused([layout.owner, *layout.columns, *columns], request)
+    return replace(dataset, unknown=unknown, labels=labels)
+
+
+def _pairs_of_lists(table: Table, layout: Layout, request: Request) -> tuple[Pairs, list[str]]:
+    owner, lists, n = layout.owner, joined(layout.columns), len(table)
+    unknown: list[str] = []
+    if table.is_named:
+        request.note(f"Took the neighbours from {listed(layout.columns)}.")
+    if request.known:
+        ids, (targets, unknown) = row_ids(owner, n, request), layout.find_known(lists)
+    elif layout.by_row:
+        numbers = without_padding(whole_numbers(lists), lists.counts)
+        if (base := find_base(numbers, n, lists)) is None:
+            base = int(layout.evidence is not layout.evidence_by_base[0])
+        request.note(f"Took the neighbours as {base}-based row numbers.")
+        ids, targets = row_ids(owner, n, request, base), from_base(numbers, base)
+    elif owner is None and request.ids is None:
+        raise InvalidInput("the lists hold ids, but no row says whose it is; give id_column or ids")
+    else:
+        # Ids that are given apart rename the rows, but the lists speak of the rows' own.
+        ids = row_ids(owner, n, request)
+        names = distinct_ids(owner) if owner and request.ids else ids
+        targets, names = number(as_ids(lists), names, layout.padding)
+        if len(names) > n:
+            request.note(f"Added {counted(len(names) - n, 'listed id')} that had no row.")
+        ids = pa.concat_arrays([ids, names[n:]])
+    return Pairs(ids, rows_of(lists.counts), targets, lists.locate_cell), unknown
+
+
+def _pairs_of_edges(
+    table: Table, layout: Layout, request: Request
+) -> tuple[Layout, Pairs, list[str]]:
+    """The layout comes back with its ends swapped, if they turn out to be."""
     table.check_rectangular()
     if table.bare and len(table.columns) > 4:
         raise InvalidInput(
             f"each edge has {len(table.columns)} cells; give a source, a target and perhaps a "
             "value, or give lists as neighbors"
         )
-    request.limits.check("max_edges", len(table), "the number of edges")
-    source, target, ids = layout.owner, layout.columns[0], layout.ids
+    source, target, ids = layout.owner, layout.columns[0], request.ids
     unknown: list[str] = []
     assert source is not None
     source.check_filled()
     target.check_filled()
-    if layout.known:
+    if request.known:
         sources, ids = _look_up([source], ids, request) if ids else number_anew(as_ids(source))
         targets, unknown = layout.find_known(target)
     else:
-        sources, targets, ids = _number_ends(source, target, layout.ids, request)
+        sources, targets, ids = _number_ends(source, target, request)
         if _is_direction_open(source, target, request) and _is_backwards(sources, targets):
             source, target = target, source
-            sources, targets, ids = _number_ends(source, target, layout.ids, request)
+            sources, targets, ids = _number_ends(source, target, request)
     if table.is_named or len(table.columns) > 2:
         request.note(f"Each edge runs from {source} to {target}.")
-    columns, values = find_values(
-        table, replace(layout, owner=source, columns=[target]), given, request
-    )
-    links = link_pairs(sources, targets, values, len(ids), request, source.locate)
-    label_columns = table.label_columns(request)
-    table.note_unused([source, target, *columns, *label_columns], request)
-    if labels := as_labels(label_columns):
-        firsts = pc.index_in(pa.array(np.arange(len(ids), dtype=sources.dtype)), pa.array(sources))
-        labels = {name: cells.take(firsts) for name, cells in labels.items()}
-    return Dataset(
-        "edges", ids.cast(pa.string()), **links._asdict(), unknown=unknown, labels=labels
-    )
+    pairs = Pairs(ids.cast(pa.string()), sources, targets, source.locate)
+    return replace(layout, owner=source, columns=[target]), pairs, unknown
 
 
 def _is_direction_open(source: Column, target: Column, request: Request) -> bool:
@@ -80,10 +124,10 @@ def _evenness(ends: np.ndarray) -> float:
 
 
 def _number_ends(
-    source: Column, target: Column, ids: pa.Array | None, request: Request
+    source: Column, target: Column, request: Request
 ) -> tuple[np.ndarray, np.ndarray, pa.Array]:
     """Without `ids`, vertices are in the order in which they first list, and then the others."""
-    if ids is not None:
+    if (ids := request.ids) is not None:
         ends, _ = _look_up([source, target], ids, request)
         return ends[: len(source)], ends[len(source) :], ids
     sources, listing = number_anew(as_ids(source))
@@ -93,8 +137,8 @@ def _number_ends(
         return sources, targets, ids
     is_missing = pc.is_in(ids, pa.array(MISSING))
     if is_missing.true_count and len(listing) > 10:
-        row = int((targets == pc.index(is_missing, True).as_py()).argmax())
-        target.refuse(row, "is missing from a column of numbers", "fill it in or drop the row")
+        is_faulty = targets == pc.index(is_missing, True).as_py()
+        target.refuse_any(is_faulty, "is missing among numbers", FILL_IN)
     # Vertices that are numbered 0 to n − 1, or 1 to n, are rows of the caller's own arrays.
     if _are_plain_numbers(ids[len(listing) :]):
         numbers = ids.cast(pa.int64()).to_numpy()
