@@ -18,7 +18,7 @@ from hopmap.runtime.progress import Progress, portion, unreported
 from hopmap.section import Caveat
 from hopmap.solvers.diffusion import diffused
 
-# Chosen with `python -m benchmarks.reuse aligning`.
+# Chosen on runs of nightly changes to real data, as in `benchmarks.reuse`.
 _LEAST_RECALL = 0.92
 """As a share of a fresh map's."""
 _LEAST_KEPT = 0.2

@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from hopmap.runtime.kernels import in_parallel, kernel
 from hopmap.runtime.threads import thread_count
 
-# All chosen on real data with `python -m benchmarks.reuse placing`. None is critical.
+# All chosen by the neighbours that placed rows of real data keep. None is critical.
 _STEPS = 8
 _STRIDE = 0.2
 """The first step's length, as a share of the ball's radius."""
