@@ -26,6 +26,9 @@ _PROMISING_RECALL = 0.5
 # Beyond this many columns t-SNE has little crowding to relieve, and its tree stops paying.
 _TSNE_COLUMNS = 3
 _TSNE_MARGIN = 0.05
+# Past this dimension shortest paths unfold little, and for so many points they are dear. Principal
+# components then start t-SNE as well as they do.
+_FOLDED_DIMENSION, _MANY_POINTS = 6, 20_000
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,10 @@ def embed(
         best = measured("mds", projection)
         if own_map or best.recall >= _EXACT_RECALL:
             return best
+        unfolds = (dimension or 0) <= _FOLDED_DIMENSION or n_components > _TSNE_COLUMNS
+        if method == "auto" and graph.n > _MANY_POINTS and not unfolds:
+            start = projection
+            return _better(best, by_tsne(progress))
     scaled = 1 if method == "mds" else 0.2
     crowded = (dimension or np.inf) > n_components + 0.8 and n_components <= _TSNE_COLUMNS
     scaling = landmark_mds(

@@ -10,6 +10,7 @@ from sklearn.metrics import silhouette_score
 
 import hopmap
 from benchmarks.cases import real, zipcode_places
+from hopmap.embedding import stage
 from hopmap_service.examples import EXAMPLES
 from tests.samples import boxes_overlap, gaussian, knn, knn_matrix, sphere, swiss_roll, uniform
 
@@ -144,6 +145,14 @@ def test_a_thin_trajectory_between_two_groups_is_unbroken_and_in_order():
     assert result.summary["embedding"]["method"] == "tsne"
     assert largest_piece(result.embedding) == 1
     assert abs(spearmanr(points[:, 0], result.embedding[:, 0])[0]) > 0.95
+
+
+def test_many_points_of_high_dimension_are_parted_without_shortest_paths(monkeypatch):
+    monkeypatch.setattr(stage, "_MANY_POINTS", 1000)
+    monkeypatch.delattr(stage, "landmark_mds")
+    group = np.arange(1200) % 6
+    result = embed(points=gaussian(1200, 12) + 6 * np.eye(12)[group])
+    assert silhouette_score(result.embedding, group) > 0.7
 
 
 def test_a_star_that_coarsens_to_one_vertex_keeps_its_leaves_apart():
