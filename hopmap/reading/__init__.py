@@ -20,11 +20,10 @@ from hopmap.reading.formats import read_files
 from hopmap.reading.formats.documents import read_value
 from hopmap.reading.ids import distinct_ids
 from hopmap.reading.kinds import interpret
-from hopmap.reading.labels import as_labels
 from hopmap.reading.names import find_name
 from hopmap.reading.numbering import Known
 from hopmap.reading.request import Request
-from hopmap.reading.table import Content, Table
+from hopmap.reading.table import Content, Table, as_labels
 from hopmap.runtime.limits import Limits
 
 __all__ = ["read"]

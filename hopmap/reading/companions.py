@@ -12,18 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from hopmap.errors import InvalidInput, shown, within
+from hopmap.errors import InvalidInput, counted, listed, shown, within
 from hopmap.options import Options
 from hopmap.reading.column import Column, is_numeral
 from hopmap.reading.formats import read_files
 from hopmap.reading.formats.flattening import ROW, flat_column, table_of_columns
 from hopmap.reading.formats.header import HeaderTest, Row
 from hopmap.reading.formats.objects import as_data, is_frame, table_of_frame
-from hopmap.reading.ids import distinct_ids, find_id_column
-from hopmap.reading.labels import join_labels
+from hopmap.reading.ids import as_ids, distinct_ids, find_id_column
 from hopmap.reading.names import AUTOMATIC, role_of
+from hopmap.reading.numbering import match_ids
 from hopmap.reading.request import Request
-from hopmap.reading.table import Content, Table, spread
+from hopmap.reading.table import Content, Table, as_labels, spread
 
 
 def read_ids(source: Any, rows: int | None, request: Request) -> pa.Array:
@@ -58,7 +58,7 @@ def read_labels(source: Any, ids: pa.Array, request: Request) -> dict[str, pa.Ar
         source = source.to_frame(source.name or "label")
     with within("the labels"):
         table = _read_table(source, Request(Options(), request.limits), ",;\t| ", is_header)
-        return join_labels(table, ids, request)
+        return _join_labels(table, ids, request)
 
 
 def _read_table(source: Any, request: Request, delimiters: str, is_header: HeaderTest) -> Table:
@@ -68,7 +68,7 @@ def _read_table(source: Any, request: Request, delimiters: str, is_header: Heade
         return Content(table_of_text(contents(stream), request, delimiters, is_header))
 
     def read_json(stream: IO[bytes], request: Request) -> Content:
-        from hopmap.reading.formats.json_text import parse_json
+        from hopmap.reading.formats.documents import parse_json
 
         return Content(_table_of_value(parse_json(stream.read(), request), request))
 
@@ -99,3 +99,68 @@ def _table_of_value(value: Any, request: Request) -> Any:
     if isinstance(next(iter(value), None), (Mapping, *ROW)):
         return as_data(value, request)
     return Table([flat_column(str(getattr(value, "name", None) or "label"), value)], bare=True)
+
+
+def _join_labels(table: Table, ids: pa.Array, request: Request) -> dict[str, pa.Array]:
+    """The columns of `table` in the order of `ids`. A table without ids goes by position."""
+    table.check_rectangular()
+    key = _find_key(table, ids)
+    if _goes_by_position(table, key, ids):
+        return as_labels(table.without())
+    if key is None:
+        raise InvalidInput(
+            f"no column of the labels ({listed(table.columns)}) holds ids such as "
+            f"{listed(ids[:2].to_pylist())}; add one, or give one label for each of the "
+            f"{counted(len(ids), 'row')}"
+        )
+    rows = match_ids(ids, distinct_ids(key))
+    matched = len(ids) - rows.null_count
+    request.note(f"Matched labels to {matched:,} of {len(ids):,} vertices by {key}.")
+    return {name: cells.take(rows) for name, cells in as_labels(table.without(key)).items()}
+
+
+def _goes_by_position(table: Table, key: Column | None, ids: pa.Array) -> bool:
+    if len(table) != len(ids) or any(column.name.casefold() == "id" for column in table.columns):
+        return False
+    are_numbered = Column("id", pa.chunked_array([ids])).counts_rows
+    if key is None:
+        # So TensorBoard's projector has its metadata beside tensors without names.
+        return table.bare or are_numbered or sum(not c.counts_rows for c in table.columns) <= 1
+    if key.dtype != "whole" or not are_numbered:
+        return False
+    # Whole numbers match numbered vertices by accident.
+    if not key.is_row_names:
+        return table.bare and _count_matches(key, ids) < len(ids)
+    if not key.counts_rows:
+        raise InvalidInput(
+            "the index could be the vertices' numbers or be left over from sorting; "
+            "name it id to match by it, or reset it to go by position"
+        )
+    return True
+
+
+def _find_key(table: Table, ids: pa.Array) -> Column | None:
+    """The column that holds the most of `ids`. Numbers must be named as ids, or come first."""
+
+    def may_be_key(column: Column) -> bool:
+        is_first = column in table.without()[:1] and (not table.bare or len(table) != len(ids))
+        is_likely = is_first or column.dtype == "text" or column.role == "id" or column.is_row_names
+        is_certain = column.name.casefold() == "id" or (is_first and column.dtype == "text")
+        return (
+            column.may_hold_ids
+            and not column.is_list
+            and is_likely
+            and (is_certain or column.is_distinct)
+        )
+
+    candidates = filter(may_be_key, table.columns if len(table.columns) > 1 else [])
+    matches = {column: count for column in candidates if (count := _count_matches(column, ids))}
+    return max(
+        matches,
+        key=lambda c: (not (c.is_row_names and c.dtype == "whole"), matches[c]),
+        default=None,
+    )
+
+
+def _count_matches(column: Column, ids: pa.Array) -> int:
+    return len(ids) - match_ids(ids, as_ids(column).cast(pa.string()).combine_chunks()).null_count

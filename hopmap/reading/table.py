@@ -1,15 +1,18 @@
-"""Columns side by side, and the form in which a format hands them over."""
+"""Columns side by side: as a format hands them over, and as a matrix or labels."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from hopmap.errors import InvalidInput, counted
-from hopmap.reading.column import Column, taken
+from hopmap.reading.column import MISSING, Column, taken
 from hopmap.reading.names import family, find_name, matching, natural_order
 from hopmap.reading.request import Request
 
@@ -134,3 +137,38 @@ def as_matrix(columns: Sequence[Column]) -> np.ndarray:
         raise InvalidInput(f"every list in {first} is empty; check what was exported")
     Table([first], find_raggedness(first)).check_rectangular()
     return first.finite_numbers().reshape(len(first), -1)
+
+
+def as_labels(columns: Iterable[Column]) -> dict[str, pa.Array]:
+    labels: dict[str, pa.Array] = {}
+    for column in columns:
+        name = column.name or "row_name"
+        while name in labels:
+            name += "_"
+        labels[name] = _label_cells(column).combine_chunks()
+    return labels
+
+
+def _label_cells(column: Column) -> pa.ChunkedArray:
+    """Text, numbers or truth values, which every export can hold. No number is NaN or infinite."""
+    cells = column.cells
+    if column.is_list:
+        raise InvalidInput(f"{column} holds lists, and cannot be a label; give one value a row")
+    if cells.type == pa.string() and column.is_numeric:
+        with suppress(pa.ArrowInvalid, InvalidInput):
+            cells = _exact_numbers(column)
+    if pa.types.is_floating(cells.type):
+        return pc.if_else(pc.is_finite(cells), cells, None)
+    if pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type):
+        return cells
+    return cells.cast(pa.string())
+
+
+def _exact_numbers(column: Column) -> pa.ChunkedArray:
+    """Text as numbers, unless that would change a code such as 007 or +44."""
+    cells = column.cells
+    if pc.any(pc.match_substring_regex(cells, r"^(-?0[\dxX]|\+|-?\d{16})")).as_py():
+        return cells
+    if pc.any(pc.match_substring_regex(cells, r"[.,]")).as_py():
+        return pa.chunked_array([column.numbers()])
+    return pc.if_else(pc.is_in(cells, pa.array(MISSING)), None, cells).cast(pa.int64())

@@ -1,5 +1,6 @@
 """What vector stores, word-vector tools, graph libraries and archivers write."""
 
+import base64
 import bz2
 import io
 import json
@@ -235,6 +236,23 @@ def test_anndata(tmp_path, is_saved):
     with pytest.raises(InvalidInput, match="or give ids"):
         read(data)
     assert_is_the_graph(read(data, ids=NAMES), NAMES)
+
+
+@pytest.mark.parametrize("dtype", ["<f2", "<f4", "<f8"])
+@pytest.mark.parametrize("encode", [bytes, lambda data: base64.b64encode(data).decode()])
+def test_encoded_vectors_are_never_passed_over(saved, dtype, encode):
+    plain = pd.DataFrame({"id": NAMES, "price": NUMBERS / 4, "weight": NUMBERS / 8})
+    frame = plain.assign(blob=[encode(row.tobytes()) for row in VECTORS.astype(dtype)])
+    for source in ({"path": saved(frame.to_parquet())}, {"points": frame}):
+        with pytest.raises(InvalidInput, match=r"'blob' .* encoded"):
+            load(**source)
+    rng = np.random.default_rng(0)
+    for codes in (
+        [encode(rng.bytes(32)) for _ in NUMBERS],
+        [rng.bytes(16).hex() for _ in NUMBERS],
+        [f"{number:024}" for number in 7919 * NUMBERS],
+    ):
+        assert load(plain.assign(blob=codes)).coordinates == ["price", "weight"]
 
 
 def zstd_h5ad(file):

@@ -41,9 +41,8 @@ def read_ipc(stream: IO[bytes], request: Request) -> Content:
     starts = (match.start() for frame in _FRAMES for match in re.finditer(re.escape(frame), data))
     sizes = (int.from_bytes(data[at - 8 : at], "little") for at in starts if at % 8 == 0)
     request.check_size(sum(size for size in sizes if size < 2**48))
-    table = (pa.ipc.open_file if data.startswith(b"ARROW1") else pa.ipc.open_stream)(
-        data
-    ).read_all()
+    open_ipc = pa.ipc.open_file if data.startswith(b"ARROW1") else pa.ipc.open_stream
+    table = open_ipc(data).read_all()
     # Arrow trusts the offsets in its own format.
     table.validate(full=True)
     coded = (chunk for c in table.columns if pa.types.is_dictionary(c.type) for chunk in c.chunks)

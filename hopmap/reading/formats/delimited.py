@@ -13,7 +13,7 @@ from itertools import chain, islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
 from hopmap.errors import InvalidInput
 from hopmap.reading.column import Column
@@ -88,9 +88,6 @@ class Delimited:
                 f"({error}); double the marks inside a quoted cell, or check that the file is whole"
             ) from None
 
-    def head(self) -> list[tuple[int, Row]]:
-        return list(islice(self.rows(), HEAD_ROWS))
-
     def locate(self, row: int) -> str:
         return f"line {next(islice(self.rows(), row, None))[0]}"
 
@@ -99,11 +96,8 @@ class Delimited:
 
     def table(self, request: Request) -> Table:
         """All cells as unnamed columns of strings."""
-        if columns := self._regular_columns():
-            named = enumerate(columns)
-            return Table(
-                [Column(automatic_name(i), cells, None, self.locate) for i, cells in named]
-            )
+        if regular := list(enumerate(self._regular_columns())):
+            return Table([Column(automatic_name(i), c, None, self.locate) for i, c in regular])
         rows = (row for _, row in self.rows())
         chunks, lengths = [], []
         while batch := list(islice(rows, _BATCH_ROWS)):
@@ -112,54 +106,39 @@ class Delimited:
             request.limits.check("max_edges", _BATCH_ROWS * (len(chunks) - 1), "the number of rows")
         return spread(Column("", pa.chunked_array(chunks), np.concatenate(lengths), self.locate))
 
-    def _regular_columns(self) -> list[pa.ChunkedArray] | None:
+    def _regular_columns(self) -> list[pa.ChunkedArray]:
         """What `rows` gives, many times faster, if each line is a row and all are of one width."""
         data, delimiter = self.data, self.delimiter
         start = len(codecs.BOM_UTF8) * (data[:3] == codecs.BOM_UTF8)
         start += sum(len(line.encode()) for line in islice(lines_of(data), self.skipped_lines))
-        first_row = next(self.rows())[1]
-        names = [str(position) for position in range(len(first_row))]
+        names = list(map(str, range(len(next(self.rows())[1]))))
+        is_threaded, block = len(data) >= FEWEST_THREADED_BYTES, 2**20 + 2**12 * len(names)
+        reading = ReadOptions(use_threads=is_threaded, block_size=block, column_names=names)
+        quote, escape = self.quotes and '"', self.escape or False
+        parsing = ParseOptions(delimiter=delimiter, quote_char=quote, escape_char=escape)
+        types = dict.fromkeys(names, pa.string())
+        as_text = ConvertOptions(column_types=types, strings_can_be_null=True, null_values=[""])
         try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(pa.py_buffer(data)[start:]),
-                pyarrow.csv.ReadOptions(
-                    use_threads=len(data) >= FEWEST_THREADED_BYTES,
-                    column_names=names,
-                    block_size=2**20 + 2**12 * len(names),
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=delimiter,
-                    quote_char=self.quotes and '"',
-                    escape_char=self.escape or False,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()),
-                    strings_can_be_null=True,
-                    null_values=[""],
-                ),
-            )
+            source = pa.BufferReader(pa.py_buffer(data)[start:])
+            columns = read_csv(source, reading, parsing, as_text).columns
         except pa.ArrowInvalid:
-            return None
-
-        columns = table.columns
+            return []
         has_gaps = [bool(cells.null_count) for cells in columns]
         if any(has_gaps) if delimiter == " " else all(has_gaps):
-            return None
+            return []
         # Line breaks, spaces, quotation marks and the hash all sort at or below the hash.
         chunks = [chunk for cells in columns for chunk in cells.chunks]
         if min(thread_map(_lowest_byte, chunks)) > ord("#"):
             return columns
         # Left to `rows`: comments, spaces alone, and quotation marks that may have been misread.
         if delimiter == " " or _any_match(columns[:1], r"^\s*([#%`]|$)"):
-            return None
-        return None if _any_match(columns, r'^\s+"|[\r\n\x00]') else list(map(_trimmed, columns))
+            return []
+        return [] if _any_match(columns, r'^\s+"|[\r\n\x00]') else list(map(_trimmed, columns))
 
 
 def _any_match(columns: list[pa.ChunkedArray], pattern: str) -> bool:
     chunks = [chunk for cells in columns for chunk in cells.chunks]
-    return any(
-        thread_map(lambda cells: pc.match_substring_regex(cells, pattern).true_count, chunks)
-    )
+    return any(thread_map(lambda c: pc.match_substring_regex(c, pattern).true_count, chunks))
 
 
 def _lowest_byte(cells: pa.Array) -> int:

@@ -52,11 +52,9 @@ def flatten(name: str, values: Any) -> list[Column]:
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise InvalidInput(f"{shown(values)} is no column; give a list with a value for each row")
     if isinstance(values, np.ndarray) and values.ndim and values.dtype.kind in "biuf":
-        cells = pa.chunked_array(
-            [values.astype(values.dtype.newbyteorder("="), copy=False).ravel()]
-        )
+        native = values.astype(values.dtype.newbyteorder("="), copy=False)
         lengths = np.full(len(values), values[:1].size) if values.ndim > 1 else None
-        return [replace(column, lengths=lengths) for column in _of_arrow(name, cells)]
+        return [replace(_of_arrow(name, pa.chunked_array([native.ravel()]))[0], lengths=lengths)]
     if hasattr(values, "__arrow_c_stream__") and getattr(values, "dtype", None) != "O":
         return _of_arrow(name, pa.chunked_array(values))
     values = values.tolist() if hasattr(values, "tolist") else list(values)
@@ -89,16 +87,15 @@ def _of_records(name: str, records: list[Mapping]) -> list[Column]:
     kept = [key for key, count in counts.items() if count >= rarest]
     columns = [c for key in kept for c in flatten(f"{prefix}{key}", [r.get(key) for r in records])]
     if len(kept) < len(counts):
-        columns += _unused(f"{prefix}(rare keys)", n)
+        # They leave only a name, for the notes.
+        columns += flatten(f"{prefix}(rare keys)", np.empty((n, 0)))
     return columns
 
 
 def _of_arrow(name: str, cells: pa.ChunkedArray) -> list[Column]:
     kind = cells.type
     if isinstance(kind, pa.BaseExtensionType):
-        return _of_arrow(
-            name, pa.chunked_array([c.storage for c in cells.chunks], kind.storage_type)
-        )
+        return _of_arrow(name, cells.cast(kind.storage_type))
     if pa.types.is_struct(kind):
         fields = zip(kind, cells.flatten(), strict=True)
         return [c for field, part in fields for c in _of_arrow(f"{name}.{field.name}", part)]
@@ -114,13 +111,8 @@ def _of_arrow(name: str, cells: pa.ChunkedArray) -> list[Column]:
         try:
             return [Column(name, as_text(cells))]
         except pa.ArrowInvalid:
-            return _unused(name, len(cells))
+            return [Column(name, cells.cast(pa.large_binary()))]
     return [Column(name, cells.cast(pa.float32()) if pa.types.is_float16(kind) else cells)]
-
-
-def _unused(name: str, n: int) -> list[Column]:
-    """Cells that can play no part, such as images, leave only their name, for the notes."""
-    return flatten(name, np.empty((n, 0)))
 
 
 def _in_lists(items: list[Column], lengths: np.ndarray) -> list[Column]:

@@ -9,8 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from hopmap.errors import InvalidInput, shown
-from hopmap.reading.formats.annotated import read_anndata
-from hopmap.reading.formats.bundle import read_bundle
+from hopmap.reading.formats.bundle import read_anndata, read_bundle
 from hopmap.reading.formats.csr import matrix_of_parts
 from hopmap.reading.request import Request
 from hopmap.reading.table import Content

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import IO
 
 import numpy as np
@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from hopmap.errors import InvalidInput, counted, listed, shown
 from hopmap.reading.column import Column, concatenated
 from hopmap.reading.formats import header
-from hopmap.reading.formats.delimited import Bytes, Delimited
+from hopmap.reading.formats.delimited import HEAD_ROWS, Bytes, Delimited
 from hopmap.reading.formats.dialect import open_delimited
 from hopmap.reading.formats.header import HeaderTest, Row
 from hopmap.reading.formats.word_vectors import read_word_vectors
@@ -66,7 +66,7 @@ def table_of_text(
     data: Bytes, request: Request, delimiters: str = ",;\t| ", is_header: HeaderTest | None = None
 ) -> Table:
     text = open_delimited(data, request.options.delimiter, delimiters)
-    if not (head := text.head()):
+    if not (head := list(islice(text.rows(), HEAD_ROWS))):
         raise InvalidInput("the file holds no data; export it again")
     if titles := header.count_title_rows([row for _, row in head]):
         request.note(f"Ignored {counted(titles, 'line')} above the table.")

@@ -12,10 +12,9 @@ from hopmap.reading.column import Column
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.ids import row_ids
 from hopmap.reading.kinds.layout import Layout
-from hopmap.reading.labels import as_labels
 from hopmap.reading.links import Pairs, link
 from hopmap.reading.request import Request
-from hopmap.reading.table import Table, as_matrix
+from hopmap.reading.table import Table, as_labels, as_matrix
 
 
 def holds_adjacency(table: Table, request: Request) -> bool:

@@ -12,7 +12,6 @@ from hopmap.reading.dataset import Dataset
 from hopmap.reading.ids import as_ids, distinct_ids, row_ids
 from hopmap.reading.kinds.layout import Layout
 from hopmap.reading.kinds.values import find_values
-from hopmap.reading.labels import as_labels
 from hopmap.reading.links import Pairs, link
 from hopmap.reading.names import says_only
 from hopmap.reading.numbering import (
@@ -26,7 +25,7 @@ from hopmap.reading.numbering import (
     without_padding,
 )
 from hopmap.reading.request import Request
-from hopmap.reading.table import Table
+from hopmap.reading.table import Table, as_labels
 
 
 def from_table(table: Table, layout: Layout, given: Column | None, request: Request) -> Dataset:

@@ -1,18 +1,19 @@
 """Rows of coordinates."""
 
 import re
+from base64 import b64decode
 
 import numpy as np
+import pyarrow as pa
 
 from hopmap.errors import InvalidInput, counted, listed
 from hopmap.reading.column import Column
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.ids import find_id_column, row_ids
 from hopmap.reading.kinds.layout import Layout
-from hopmap.reading.labels import as_labels
 from hopmap.reading.names import words_of
 from hopmap.reading.request import Request
-from hopmap.reading.table import Table, as_matrix
+from hopmap.reading.table import Table, as_labels, as_matrix
 
 _LONGITUDE = re.compile(r"longitude|\b(lon|lng|long)\b|^x$")
 _LATITUDE = re.compile(r"latitude|\blat\b|^y$")
@@ -97,11 +98,11 @@ def from_table(table: Table, layout: Layout, request: Request) -> Dataset:
     if points.dtype not in (np.float32, np.float64):
         request.check_size(8 * points.size)
         points = points.astype(np.float64)
-    if request.options.kind is None and not first.is_list:
-        _check_plain_numbers(table, columns, points)
+    if not first.is_list:
+        _check_plain_numbers(table, columns, points, is_asked=request.options.kind is not None)
     if not table.bare:
         request.note(f"Took {counted(points.shape[1], 'coordinate')} from {listed(columns)}.")
-    others = table.without(layout.owner, *columns)
+    others = [c for c in table.without(layout.owner, *columns) if c.cells.type != pa.large_binary()]
     labels = table.labels or [column for column in others if not column.is_list]
     table.note_unused([layout.owner, *columns, *labels], request)
     return Dataset(
@@ -131,14 +132,37 @@ def _check_vectors(table: Table, layout: Layout, request: Request) -> None:
         )
 
 
-def _check_plain_numbers(table: Table, columns: list[Column], points: np.ndarray) -> None:
+def _encodes_floats(column: Column) -> bool:
+    """Whether bytes, or their base64, read as numbers of a sane size. Hashes and images do not."""
+    try:
+        rows = [b64decode(c, validate=True) if isinstance(c, str) else c for c in column.sample]
+    except ValueError:
+        return False
+    sizes = {len(row) if isinstance(row, bytes) else 0 for row in rows}
+    if len(rows) < 10 or len(sizes) > 1 or (size := sizes.pop()) < 16:
+        return False
+    for width in (width for width in (2, 4, 8) if size % width == 0):
+        numbers = np.abs(np.frombuffer(b"".join(rows), f"<f{width}")).reshape(len(rows), -1)
+        # Most of a serial code is the same in every row.
+        is_varied = (numbers != numbers[0]).any(0).mean() > 0.75
+        if is_varied and (numbers < 1e4).all() and np.median(numbers) > 1e-6:
+            return True
+    return False
+
+
+def _check_plain_numbers(
+    table: Table, columns: list[Column], points: np.ndarray, *, is_asked: bool
+) -> None:
     for column in table.without(*columns):
         is_long = column.is_list or all(len(str(cell)) > 20 for cell in column.sample)
-        if is_long and re.search(r"(embeddings?|vectors?|vec)$", column.name.casefold()):
+        is_named = re.search(r"(embeddings?|vectors?|vec)$", column.name.casefold())
+        if is_long and ((is_named and not is_asked) or _encodes_floats(column)):
             raise InvalidInput(
-                f"{column} holds no lists of numbers, but may hold encoded ones; decode them, or "
-                f"set kind=points to use {listed(columns, 3)}"
+                f"{column} holds no lists of numbers, but may hold encoded ones; decode them with "
+                f"np.frombuffer, or drop the column to use {listed(columns, 3)}"
             )
+    if is_asked:
+        return
     # Distinct whole numbers that dwarf all the rest would alone decide who is near.
     spans = np.ptp(points[:1000], axis=0)
     widest = columns[int(spans.argmax())]
