@@ -2242,8 +2242,21 @@ components:
           anyOf:
           - type: number
           - type: 'null'
-          description: That of the volume which the density is per. If `absolute`, an estimate is made
-            whole.
+          description: 'That of the volume which the density is per. If `absolute`, an estimate is made
+            whole where
+
+            the data allows just one whole number.'
+        one_scale:
+          title: One Scale
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: 'All vertices can be compared: by distances, by a common threshold, or in one component.'
+        unknown:
+          title: Unknown
+          type: integer
+          description: How many rows are null, because they have no list of their own or too small a component.
+          default: 0
         reason:
           title: Reason
           anyOf:

@@ -21,6 +21,7 @@ import hopmap
 from benchmarks import cases, published
 from benchmarks.cases import Case
 from benchmarks.measure import print_table
+from benchmarks.pipelines import PIPELINES
 
 Recipe = tuple[cases.Family, int, int, int]
 """A family, d, n and k."""
@@ -113,6 +114,58 @@ def radius(run: Run) -> None:
         _table(["hopmap", "hopmap, undirected", "best walk", "path", "in-degree"], rows, gmean)
 
 
+def ranked(run: Run) -> None:
+    """From ranked lists: the error of the log radius, and 1 − its rank correlation."""
+    rows = {}
+    for case in run.real():
+        truth, lists = np.log(case.radius), cases.exact_neighbors(case.points, case.k)[1]
+        estimates = [
+            [np.log(_density(neighbors=each).radius)] for each in (lists, case.neighbors)
+        ] + [
+            [-walk / case.dimension for walk in published.walk_densities(case.arcs, case.dimension)]
+        ]
+        rows[case.name] = [
+            _least(error, tried, truth)
+            for error in (relative_error, _disagreement)
+            for tried in estimates
+        ]
+    columns = ["ranked", "links alone", "best walk"]
+    _table([f"{what}, {column}" for what in ("error", "1 − ρ") for column in columns], rows, gmean)
+
+
+def filtered(run: Run) -> None:
+    """After each pipeline: 1 − rank correlation of the radii, ranked and not; and the dimension."""
+    rng, real, rows = np.random.default_rng(run.seed), list(run.real()), {}
+    for pipeline in PIPELINES:
+        errors, departures = [], []
+        for case in real:
+            lists, kept = pipeline(rng, *cases.exact_neighbors(case.points, case.k))
+            results = [_density(neighbors=each) for each in (lists, list(map(sorted, lists)))]
+            errors.append([_disagreement(each.radius, case.radius[kept]) for each in results])
+            departures.append(abs(results[0].dimension / case.dimension - 1))
+        rows[pipeline.__name__] = [*np.transpose(errors).ravel(), np.mean(departures)]
+    names = [case.name.partition(",")[0] for case in real]
+    _table([*names, *(f"{name}, unranked" for name in names), "dimension"], rows, np.mean)
+
+
+def error_bars(run: Run) -> None:
+    """The share of vertices whose error is within 1.645 × `log_density_error`."""
+    rows = {}
+    for case in run.simulated(DENSITIES):
+        inputs = [
+            {"neighbors": cases.exact_neighbors(case.points, case.k)[1]},
+            {"neighbors": case.neighbors},
+            {"adjacency": case.undirected},
+            {"points": case.points},
+        ]
+        rows[case.name] = []
+        for result in (_density(**given) for given in inputs):
+            error = result.log_density - case.log_density
+            error -= 0 if result.summary["density"]["absolute"] else error.mean()
+            rows[case.name].append(np.mean(np.abs(error) < 1.645 * result.log_density_error))
+    _table(["ranked", "links alone", "undirected", "points"], rows, np.mean)
+
+
 def points(run: Run) -> None:
     """From points: the error of the absolute log density, and then the seconds taken."""
     peers = {"KernelDensity": _kernel_density}
@@ -190,7 +243,7 @@ def relative_error(estimate: np.ndarray, truth: np.ndarray) -> float:
 
 
 def _disagreement(estimate: np.ndarray, truth: np.ndarray) -> float:
-    return 1 - spearmanr(estimate, truth).statistic
+    return 1 - spearmanr(estimate, truth, nan_policy="omit").statistic
 
 
 def _least(error: Callable[..., float], tried: list[np.ndarray], truth: np.ndarray) -> float:
@@ -241,7 +294,20 @@ def _table(columns: list[str], rows: dict, average: Callable | None = None) -> N
     print_table(["", *columns], cells)
 
 
-SECTIONS = {run.__name__: run for run in (density, radius, points, dimension, coverage, direction)}
+SECTIONS = {
+    run.__name__: run
+    for run in (
+        density,
+        radius,
+        ranked,
+        filtered,
+        error_bars,
+        points,
+        dimension,
+        coverage,
+        direction,
+    )
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -29,6 +29,8 @@ class Findings:
     confidence: np.ndarray | None = None
     """The chance that each recovered arc is right."""
     dimension: float | None = None
+    volume_dimension: tuple[float, float] = (0, 0)
+    """That of the volume which an absolute density is per, and its standard error."""
     radius: np.ndarray | None = None
     """Finite and positive for every vertex, if the graph supports a density at all."""
     local_dimension: tuple[str, np.ndarray] | None = None

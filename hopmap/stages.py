@@ -120,6 +120,7 @@ _TABLE = (
                 "Natural log; from a graph alone, up to a constant in each component.",
                 ends=("sparse", "dense"),
                 least_span=0.5,
+                error="log_density_error",
             ),
             Column("density_percentile", "density percentile", Role.DETAIL, "From 0 to 100."),
             Column(
@@ -127,6 +128,14 @@ _TABLE = (
                 "radius",
                 Role.DETAIL,
                 "Distance to the k-th neighbour; from a graph alone, up to a factor.",
+            ),
+            Column(
+                "log_density_error",
+                "density error",
+                Role.MEASURE,
+                "One standard error of `log_density`.",
+                trailing=True,
+                ends=("sure", "unsure"),
             ),
         ),
     ),

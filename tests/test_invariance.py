@@ -42,8 +42,8 @@ def test_renumbering_vertices(points, k, seed):
 
 @quick
 @given(clouds(), st.integers(8, 30), seeds)
-def test_reordering_each_list(points, k, seed):
-    neighbors = knn(points, k)[1]
+def test_reordering_unranked_lists(points, k, seed):
+    neighbors = np.sort(knn(points, k)[1])
     shuffled = np.random.default_rng(seed).permuted(neighbors, axis=1)
     assert_same(analyze(neighbors=shuffled), analyze(neighbors=neighbors))
 

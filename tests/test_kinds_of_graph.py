@@ -127,6 +127,20 @@ def test_lists_that_are_no_metrics_get_a_map_and_the_remedy(lists, remedy):
     assert np.isfinite(result.embedding).all()
 
 
+def test_batches_in_mixed_rows_are_told_from_an_approximate_search():
+    rng, batch = np.random.default_rng(0), np.arange(900) % 3
+    table = cdist(*[POINTS + 1.5 * np.eye(5)[batch]] * 2)
+    balanced = np.hstack(
+        [best_of(np.where(batch == each, -table, -np.inf), 5) for each in range(3)]
+    )
+    approximate = best_of(np.where(rng.random(table.shape) < 0.2, -np.inf, -table), 15)
+    kinds = [
+        taken_for(adjacency=with_values(lists, np.take_along_axis(table, lists, axis=1)))["kind"]
+        for lists in (balanced, approximate)
+    ]
+    assert kinds == ["other", "knn"]
+
+
 def test_the_hubs_of_a_high_dimension_still_make_a_knn_graph():
     lists = knn(gaussian(1500, 300), 15)[1]
     graph, arcs = taken_for(neighbors=lists), knn_matrix(gaussian(1500, 300), 15)

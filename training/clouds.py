@@ -16,15 +16,24 @@ def random_dimension(rng: Generator) -> int:
 def clean_cloud(rng: Generator, n: int, d: int) -> np.ndarray:
     """A smooth or piecewise smooth density on a manifold of dimension d."""
     shapes = (_box, _normal, _sphere, _ball, _torus, _product, _mixture, _roll, _bent, _islands)
-    shares = np.array([4, 4, 3, 1, 1, 4, 4, 1, 1.5, 1])
+    shapes += (_crowded_sphere,)
+    shares = np.array([4, 4, 2.5, 1, 1, 4, 4, 1, 1.5, 1, 1.5])
     return shapes[rng.choice(len(shapes), p=shares / shares.sum())](rng, n, d)
 
 
-def messy_cloud(rng: Generator, n: int) -> np.ndarray:
-    """Data whose dimension depends on the scale and place at which it is measured."""
-    kinds = (_clusters, _features, _documents, _settlements, _noisy_manifold)
-    points = kinds[rng.choice(len(kinds), p=[0.45, 0.17, 0.15, 0.13, 0.1])](rng, n)
-    if points.shape[1] > 4 and rng.random() < 0.3:
+def messy_cloud(rng: Generator, n: int, *, variants: bool = False) -> np.ndarray:
+    """Data whose dimension depends on the scale and place at which it is measured.
+
+    With `variants`, some clouds have near copies. Links cannot show how near, so a model that
+    learns the dimension from such clouds reads low on data with ordinary small groups.
+    """
+    kinds = (_clusters, _features, _documents, _settlements, _noisy_manifold, _cells, _markers)
+    shares = [0.25, 0.14, 0.15, 0.16, 0.06, 0.13, 0.11]
+    kind = kinds[rng.choice(len(kinds), p=shares)]
+    points = kind(rng, n)
+    if rng.random() < (0.2 if kind in (_documents, _features) else 0.05) and variants:
+        points = _with_variants(rng, points)
+    if points.shape[1] > 4 and rng.random() < (1 if kind is _documents else 0.2):
         return _unit_rows(points)
     return points
 
@@ -58,6 +67,10 @@ def _normal(rng: Generator, n: int, d: int) -> np.ndarray:
 
 def _sphere(rng: Generator, n: int, d: int) -> np.ndarray:
     return _unit_rows(_normal(rng, n, d + 1))
+
+
+def _crowded_sphere(rng: Generator, n: int, d: int) -> np.ndarray:
+    return _unit_rows(_normal(rng, n, d + 1) + rng.uniform(0.2, 2))
 
 
 def _ball(rng: Generator, n: int, d: int) -> np.ndarray:
@@ -162,6 +175,49 @@ def _documents(rng: Generator, n: int) -> np.ndarray:
         chosen = rng.choice(vocabulary, n, p=frequency / frequency.sum())
         points += words[chosen] * rng.gamma(2, 1, (n, 1))
     return _unit_rows(_with_noise(rng, _unit_rows(points), log_uniform(rng, 0.1, 0.8)))
+
+
+def _cells(rng: Generator, n: int) -> np.ndarray:
+    """Principal components of log counts, as of genes in cells of several types and depths."""
+    genes, types, programs = int(log_uniform(rng, 80, 300)), int(log_uniform(rng, 1, 15)), 12
+    kind = _memberships(rng, n, types, evenness=log_uniform(rng, 0.7, 8))
+    activity = _normal(rng, types, programs)[kind] * rng.uniform(0.7, 2)
+    variety = np.arange(1, programs + 1) ** -rng.uniform(0.2, 1) * rng.lognormal(0, 0.4, (types, 1))
+    activity += rng.standard_t(rng.uniform(3, 20), (n, programs)).clip(-8, 8) * variety[kind]
+    loadings = rng.laplace(0, 0.5, (programs, genes)) * (rng.random((programs, genes)) < 0.2)
+    rate = np.exp(activity @ loadings + rng.normal(0, 1, genes))
+    depth = genes * log_uniform(rng, 0.3, 6) * rng.lognormal(0, rng.uniform(0.1, 0.6), (n, 1))
+    counts = rng.poisson(depth * rate / rate.sum(axis=1, keepdims=True))
+    values = np.log1p(counts / depth * genes * log_uniform(rng, 1, 10))
+    values -= values.mean(axis=0)
+    if rng.random() < 0.6:
+        values = (values / (values.std(axis=0) + 1e-3)).clip(max=10)
+    axes = np.linalg.eigh(values.T @ values)[1][:, -int(log_uniform(rng, 8, 51)) :]
+    return _with_noise(rng, values @ axes, 0.01)
+
+
+def _markers(rng: Generator, n: int) -> np.ndarray:
+    """A few markers that are on or off by type, on the arcsinh scale of cytometry."""
+    width, types = int(log_uniform(rng, 4, 36)), int(log_uniform(rng, 2, 20))
+    kind = _memberships(rng, n, types, evenness=log_uniform(rng, 0.4, 5))
+    level = (rng.random((types, width)) < 0.4) * rng.uniform(2, 6, (types, width))
+    # Some cells are on their way to another type.
+    share = (rng.random((n, 1)) < rng.uniform(0, 0.6)) * rng.random((n, 1))
+    level = (1 - share) * level[kind] + share * level[(kind + 1) % types]
+    level += _normal(rng, n, 2) @ _normal(rng, 2, width) * rng.uniform(0, 0.3)
+    level += _normal(rng, n, width) * rng.uniform(0.1, 0.6, (types, width))[kind]
+    noise = _normal(rng, n, width) * rng.lognormal(1, 0.7, width)
+    return np.arcsinh((np.exp(level) + noise) / log_uniform(rng, 3, 30))
+
+
+def _with_variants(rng: Generator, points: np.ndarray) -> np.ndarray:
+    """Some points move toward others, as editions of one title or views of one object lie."""
+    n = len(points)
+    moved = rng.random(n) < rng.uniform(0.05, 0.4)
+    originals = rng.choice(np.flatnonzero(~moved), int(n * log_uniform(rng, 0.02, 0.3)) + 1)
+    original = points[rng.choice(originals, n)]
+    apart = rng.uniform(rng.uniform(0.2, 0.6), 1, (n, 1))
+    return np.where(moved[:, None], original + apart * (points - points.mean(axis=0)), points)
 
 
 def _settlements(rng: Generator, n: int) -> np.ndarray:

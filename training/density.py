@@ -1,39 +1,49 @@
-"""The three filters of `hopmap.solvers.bands`."""
+"""The filters of `hopmap.solvers.bands`, and the error bars of what they give."""
 
 from dataclasses import dataclass, replace
 from typing import get_args
 
 import numpy as np
 from numpy.random import Generator
+from scipy.stats import norm
 
 from hopmap.density.distance import distance_bands, measured_radius
+from hopmap.density.refinement import is_refinable
+from hopmap.density.stage import estimate_radius, rough_density
+from hopmap.density.uncertainty import LEVEL_FACTS, level_facts
 from hopmap.direction.stage import recover_direction
-from hopmap.graph.search import nearest
+from hopmap.graph.search import Neighbors, nearest
 from hopmap.graph.structure import Graph, build_graph, with_data
-from hopmap.models.mlp import MLP
+from hopmap.models.mlp import MLP, load_model
 from hopmap.runtime.progress import unreported
-from hopmap.solvers.bands import Bands, Filter, list_lengths, load_filter
+from hopmap.solvers.bands import Bands, Filter, load_filter
 from hopmap.solvers.bradley_terry import balance_bands
 from training.clouds import log_uniform, messy_cloud
 from training.densities import Sample, known_density
 from training.fitting import fit_mlp
+from training.pipelines import deliver
 
 
 @dataclass(frozen=True)
 class Settings:
-    graphs: int = 5000
+    graphs: int = 3000
     vertices_kept: int = 256
     usual_arcs: int = 150_000
     most_arcs: int = 600_000
     """One graph in seven may be this large."""
-    steps: int = 16_000
+    steps: int = 12_000
+    error_steps: int = 3000
+    coverage: float = 0.9
     graphs_per_step: int = 48
     vertices_per_step: int = 40
     hidden: tuple[int, ...] = (64, 64)
 
 
 SETTINGS = Settings()
-ERROR = "mean absolute error of the filtered value, less its median unless it is absolute"
+ERROR = (
+    "mean absolute error of the filtered value, less its median unless it is absolute; "
+    "of an error bar, its mean 90% half-width plus 10 × any excess over it"
+)
 SLACK = 0.1
 """Added to each error, lest the few flat densities, whose error can vanish, set the gains."""
 DIMENSIONS = {1: 2, 2: 12, 3: 6, 4: 3, 5: 3, 6: 2, 7: 1, 8: 2, 10: 3, 12: 1, 16: 1, 20: 1, 30: 1}
@@ -49,11 +59,13 @@ def _input_names(*signs: str) -> list[str]:
     return [*local, *overall, "log n", "log k", "log dimension", "recovered"]
 
 
-INPUTS = {
-    "density_radius": _input_names(),
-    "density_relative": _input_names(),
-    "density_absolute": _input_names("crowding"),
+_FILTERS = {name: _input_names(*["crowding"] * (name == "absolute")) for name in get_args(Filter)}
+INPUTS = {f"density_{name}": inputs for name, inputs in _FILTERS.items()} | {
+    f"density_{name}_error": [*inputs, *(LEVEL_FACTS if name != "absolute" else ())]
+    for name, inputs in _FILTERS.items()
+    if name != "radius"
 }
+_HALF_WIDTH = norm.ppf((1 + SETTINGS.coverage) / 2)
 
 
 @dataclass(frozen=True)
@@ -63,6 +75,12 @@ class Example:
     evidence: np.ndarray
     terms: np.ndarray
     correction: np.ndarray
+    facts: np.ndarray | None
+    """What else an error bar sees. None where the truth is not known well enough for one."""
+
+    def error(self, name: Filter, network: MLP) -> np.ndarray:
+        error = (network(self.evidence) * self.terms).sum(axis=1) - self.correction
+        return error if name == "absolute" else error - error.mean()
 
 
 def fit() -> dict[str, MLP]:
@@ -70,44 +88,86 @@ def fit() -> dict[str, MLP]:
         examples(number, SETTINGS.usual_arcs if number % 7 else SETTINGS.most_arcs)
         for number in range(SETTINGS.graphs)
     ]
-    return {
-        f"density_{name}": fit_filter(name, [found[name] for found in simulated if name in found])
-        for name in get_args(Filter)
-    }
+    models = {}
+    for name in get_args(Filter):
+        graphs = [found[name] for found in simulated if name in found]
+        models[f"density_{name}"] = network = fit_filter(name, graphs)
+        if name != "radius":
+            models[f"density_{name}_error"] = fit_error_bars(name, network, graphs)
+    return models
 
 
 def errors(seed: int) -> dict[str, float]:
     found = {}
-    for name, example in examples(seed, 30_000).items():
-        gains = load_filter(name)(example.evidence)
-        error = (gains * example.terms).sum(axis=1) - example.correction
+    for name, example in examples(seed, 20_000).items():
+        error = example.error(name, load_filter(name))
         level = 0 if name == "absolute" else np.median(error)
         found[f"density_{name}"] = np.abs(error - level).mean()
+        if example.facts is not None:
+            network = load_model(f"density_{name}_error")
+            bar = _HALF_WIDTH * np.exp(network(np.hstack([example.evidence, example.facts]))[:, 0])
+            found[f"density_{name}_error"] = np.mean(bar + 10 * (np.abs(error) - bar).clip(0))
     return found
 
 
 def examples(number: int, most_arcs: int) -> dict[Filter, Example]:
-    """One graph in three is messy, one in ten has recovered arcs, and one has heaps of copies."""
+    """One graph in three is messy, one in five has recovered arcs, one in ten heaps of copies."""
     rng = np.random.default_rng([number, 3])
-    messy, recovered, heaped = number % 3 == 0, number % 10 == 0, number % 10 == 5
+    messy, recovered, heaped = number % 3 == 0, number % 5 == 1, number % 10 == 5
     most_arcs = min(most_arcs, 60_000) if recovered or heaped else most_arcs
-    graph, d, log_density = _simulate(rng, messy=messy, heaped=heaped, most_arcs=most_arcs)
-    radius = measured_radius(graph)
+    neighbors, d, log_density = _simulate(rng, messy=messy, heaped=heaped, most_arcs=most_arcs)
     # Graphs tell the dimension only roughly, and less well the higher it is.
     guess = d * rng.lognormal(0, 0.02 + 0.035 * np.log(max(d, 1)) + 0.05 * messy)
-    linked = _recovered(graph) if recovered else graph
-    bands = balance_bands(linked, guess, unreported)
-    inverse_volume = np.log(list_lengths(linked)) - guess * np.log(radius)
-    found: dict[Filter, Example] = {"radius": _pick(rng, bands, inverse_volume, graph.sizes[0])}
+    k = neighbors.indices.shape[1]
+    graph, rows = build_graph(neighbors.links(), k=k, data="distances")
+    radius = np.empty(graph.n)
+    radius[rows] = measured_radius(graph, d)
+    inverse_volume = np.log(k) - guess * np.log(radius)
     # Messy data have no known density. In high dimension the noise of the k-nearest-neighbour
     # estimate is slight beside its range, so it can stand in.
-    if messy and d < 5:
+    truth = log_density if not messy else inverse_volume if d >= 5 else None
+
+    def pick(graph: Graph, bands: Bands, name: Filter, target: np.ndarray) -> Example:
+        is_scored = graph.has_list & ((graph.scale == 0) | (name == "absolute"))
+        chosen = rng.choice(np.flatnonzero(is_scored), SETTINGS.vertices_kept)
+        has_bar = name != "radius" and not (messy and name == "absolute")
+        facts = level_facts(graph, name)[chosen] if has_bar else None
+        correction = (target - bands.rough)[chosen].astype(np.float32)
+        return Example(bands.evidence(chosen), bands.terms[chosen], correction, facts)
+
+    linked = _recovered(graph) if recovered else graph
+    bands = balance_bands(linked, guess, unreported)
+    found: dict[Filter, Example] = {"radius": pick(linked, bands, "radius", inverse_volume[rows])}
+    if truth is None:
         return found
-    found["relative"] = _pick(rng, bands, inverse_volume if messy else log_density, graph.sizes[0])
-    if not recovered:
-        bands = distance_bands(graph, radius, round(d), unreported)
-        found["absolute"] = _pick(rng, bands, bands.rough if messy else log_density, graph.n)
+    found["relative"] = pick(linked, bands, "relative", truth[rows])
+    if recovered:
+        return found
+    bands = distance_bands(graph, radius[rows], round(d), unreported)
+    found["absolute"] = pick(graph, bands, "absolute", bands.rough if messy else truth[rows])
+    filtered = k > 5 and rng.random() < 0.4
+    ranked = not filtered or rng.random() < 0.75
+    lists = deliver(rng, neighbors.indices, neighbors.distances, filtered=filtered, ranked=ranked)
+    if lists and is_refinable(lists.graph) and graph.arcs.nnz <= SETTINGS.usual_arcs:
+        raw = estimate_radius(lists.graph, method="balance", dimension=guess)
+        bands, name = rough_density(lists.graph, raw, unreported)
+        found[name] = pick(lists.graph, bands, name, truth[lists.rows])
     return found
+
+
+def fit_error_bars(name: Filter, network: MLP, graphs: list[Example]) -> MLP:
+    """The `coverage` quantile of log |error|, less the log of what that is in standard errors."""
+    graphs = [example for example in graphs if example.facts is not None]
+    inputs = np.vstack([np.hstack([example.evidence, example.facts]) for example in graphs])
+    sizes = np.abs(np.concatenate([example.error(name, network) for example in graphs]))
+
+    def pinball(outputs, targets):
+        excess = outputs[:, 0] - targets
+        return (excess.relu() - excess * SETTINGS.coverage).mean()
+
+    batches = np.random.default_rng(0).integers(len(sizes), size=(SETTINGS.error_steps, 2048))
+    targets = np.log(sizes / _HALF_WIDTH + 1e-3)
+    return fit_mlp(inputs, [targets], pinball, batches, widths=[32, 32, 1], rate=5e-3, decay=0.2)
 
 
 def fit_filter(name: Filter, graphs: list[Example]) -> MLP:
@@ -135,26 +195,23 @@ def fit_filter(name: Filter, graphs: list[Example]) -> MLP:
 
 def _simulate(
     rng: Generator, *, messy: bool, heaped: bool, most_arcs: int
-) -> tuple[Graph, float, np.ndarray]:
-    """A graph with distances, its dimension and its log density. A few have short lists."""
+) -> tuple[Neighbors, float, np.ndarray]:
+    """A cloud's lists, its dimension and its log density."""
     k = int(log_uniform(rng, 3, 120) if rng.random() < 0.3 else log_uniform(rng, 8, 40))
     d = rng.choice(list(DIMENSIONS), p=np.array([*DIMENSIONS.values()]) / sum(DIMENSIONS.values()))
     most = max(min(most_arcs // k, 5000 if messy else 60_000 if d <= 3 else 10_000), 8 * k)
     n = int(log_uniform(rng, 4 * k + 40 if rng.random() < 0.3 else min(1500, most), most + 1))
-    points, log_density = (messy_cloud(rng, n), np.zeros(n)) if messy else known_density(rng, n, d)
+    if messy:
+        points, log_density = messy_cloud(rng, n, variants=True), np.zeros(n)
+    else:
+        points, log_density = known_density(rng, n, d)
     if heaped:
         points, log_density = _with_heaps(rng, points, log_density, k)
     neighbors = nearest(points, k)
-    links = neighbors.links().copy()
-    if rng.random() < 0.05 and not heaped:
-        lengths = k - rng.binomial(k // 2, rng.random(), n) * (rng.random(n) < 0.3)
-        links.data *= (np.arange(k) < lengths[:, None]).ravel()
-        links.eliminate_zeros()
-    graph, order = build_graph(links, k=k, data="distances")
     if messy:
         apart = neighbors.distances[neighbors.distances[:, 0] > 0]
         d = 1 / np.log(apart[:, -1:] / apart[:, :-1]).mean()
-    return graph, float(d), log_density[order]
+    return neighbors, float(d), log_density
 
 
 def _with_heaps(rng: Generator, points: np.ndarray, log_density: np.ndarray, k: int) -> Sample:
@@ -171,9 +228,3 @@ def _recovered(graph: Graph) -> Graph:
     arcs = with_data(graph.union, np.ones(graph.union.nnz, np.int8))
     undirected = replace(graph, arcs=arcs, directed=False, distances=None, ranks=None)
     return recover_direction(undirected, method="learned", dimension=None, seed=0).graph
-
-
-def _pick(rng: Generator, bands: Bands, target: np.ndarray, among: int) -> Example:
-    rows = rng.integers(among, size=SETTINGS.vertices_kept)
-    correction = (target - bands.rough)[rows].astype(np.float32)
-    return Example(bands.evidence(rows), bands.terms[rows], correction)

@@ -1,4 +1,4 @@
-"""The models of `hopmap.dimension`. All three learn from one pass over the same clouds."""
+"""The models of `hopmap.dimension`. All learn from one pass over the same clouds."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from hopmap.dimension.distance import RANGE_MODEL, distance_statistics
+from hopmap.dimension.list_statistics import ARC_FACTS, LISTS_MODEL, PLACES, list_statistics
 from hopmap.dimension.stage import estimate_dimension
 from hopmap.graph.structure import Graph
 from hopmap.models.mlp import MLP
@@ -19,6 +20,7 @@ from hopmap.solvers.overlap import (
 )
 from training.clouds import log_uniform
 from training.fitting import fit_mlp
+from training.pipelines import deliver
 from training.simulation import Sample, simulate, simulate_regular
 
 
@@ -51,7 +53,17 @@ _DISTANCES = [
     *("log estimate", "log second moment", "log density spread", "log density skew"),
     *("density-dimension covariance", "log k", "log k / n", "1 / root arcs"),
 ]
-INPUTS = {DIRECTED_MODEL: _GRAPH, UNDIRECTED_MODEL: _GRAPH, RANGE_MODEL: _DISTANCES}
+_LISTS = [
+    *(*_GRAPH, "mean length", "length spread", "full lists", "empty lists"),
+    *("thinned", "truncated", "threshold", "ranked"),
+    *(f"{fact} of the {place}" for place in PLACES for fact in ARC_FACTS),
+]
+INPUTS = {
+    DIRECTED_MODEL: _GRAPH,
+    UNDIRECTED_MODEL: _GRAPH,
+    LISTS_MODEL: _LISTS,
+    RANGE_MODEL: _DISTANCES,
+}
 
 
 def fit() -> dict[str, MLP]:
@@ -61,9 +73,9 @@ def fit() -> dict[str, MLP]:
         is_regular = seed >= SETTINGS.ordinary_clouds + SETTINGS.large_clouds
         sample = (simulate_regular if is_regular else simulate)(seed, n, ks[-1])
         for k in ks:
-            for model, inputs, targets in examples(sample, k):
+            for model, inputs, targets in examples(sample, k, seed):
                 rows[model].append((seed, inputs, targets))
-    fits = {DIRECTED_MODEL: fit_overlap, UNDIRECTED_MODEL: fit_overlap, RANGE_MODEL: fit_range}
+    fits = dict.fromkeys(INPUTS, fit_overlap) | {RANGE_MODEL: fit_range}
     return {model: fits[model](*map(np.array, zip(*rows[model], strict=True))) for model in rows}
 
 
@@ -78,6 +90,7 @@ def errors(seed: int) -> dict[str, float]:
 
     found = {
         DIRECTED_MODEL: error(sample.directed(k), "overlap"),
+        LISTS_MODEL: error(_filtered(sample, k, seed) or sample.measured(k), "overlap"),
         UNDIRECTED_MODEL: error(sample.undirected(k)[0], "overlap"),
     }
     if sample.exact_manifold:
@@ -89,7 +102,7 @@ def sizes(seed: int) -> tuple[int, list[int]]:
     """How many points to draw, and the values of k at which to link them."""
     rng = np.random.default_rng([seed, 1])
     is_large = seed % 50 == 1 or 0 <= seed - SETTINGS.ordinary_clouds < SETTINGS.large_clouds
-    bounds = (6000, 50_000) if is_large else (400, 6000) if seed % 4 else (30, 500)
+    bounds = (6000, 30_000) if is_large else (400, 6000) if seed % 4 else (30, 500)
     n = int(log_uniform(rng, *bounds))
     most = min(n // 2 - 1, 500_000 // n + 15)
     small, usual = log_uniform(rng, 1.5, 12), rng.uniform(8, 31)
@@ -97,20 +110,32 @@ def sizes(seed: int) -> tuple[int, list[int]]:
     return n, sorted({min(int(k), most) for k in (small, usual, large)})
 
 
-def examples(sample: Sample, k: int) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+def examples(sample: Sample, k: int, seed: int) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """A model, its inputs, and two targets.
 
     From links these are log d and what `high` must reach: clumps on a plane read below 2, yet it
     is a plane. From distances both are log(d / estimate).
     """
     graph, d = sample.measured(k), sample.dimensions[k]
+    targets = np.log([d, max(d, sample.filled)])
     if is_informative(graph):
         union = replace(graph, arcs=graph.union, directed=False, distances=None, ranks=None)
-        targets = np.log([d, max(d, sample.filled)])
         yield DIRECTED_MODEL, graph_statistics(graph), targets
         yield UNDIRECTED_MODEL, graph_statistics(union), targets
-    if sample.exact_manifold and (statistics := distance_statistics(graph)) is not None:
-        yield RANGE_MODEL, statistics, np.log([d, d]) - statistics[0]
+        yield LISTS_MODEL, list_statistics(graph), targets
+    if (filtered := _filtered(sample, k, seed)) and is_informative(filtered):
+        yield LISTS_MODEL, list_statistics(filtered), targets
+    is_manifold = sample.exact_manifold or sample.filled
+    if is_manifold and (statistics := distance_statistics(graph)) is not None:
+        yield RANGE_MODEL, statistics, targets - statistics[0]
+
+
+def _filtered(sample: Sample, k: int, seed: int) -> Graph | None:
+    rng, lists = np.random.default_rng([seed, k]), sample.neighbors[:, :k]
+    if k < 6 or lists.size > 100_000:
+        return None
+    found = deliver(rng, lists, sample.distances[:, :k], filtered=True, ranked=rng.random() < 0.7)
+    return found and found.graph
 
 
 def fit_overlap(seeds: np.ndarray, inputs: np.ndarray, targets: np.ndarray) -> MLP:

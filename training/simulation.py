@@ -50,12 +50,12 @@ class Sample:
 
 
 @Memory(os.environ.get("TRAINING_CACHE"), verbose=0).cache
-def simulate(seed: int, n: int, k: int) -> Sample:
+def simulate(seed: int, n: int, k: int, *, variants: bool = False) -> Sample:
     """A cloud of a random kind, searched for k neighbours with the faults of real pipelines."""
     rng = np.random.default_rng(seed)
     clean = rng.random() < 0.55
     d = random_dimension(rng)
-    points = clean_cloud(rng, n, d) if clean else messy_cloud(rng, n)
+    points = clean_cloud(rng, n, d) if clean else messy_cloud(rng, n, variants=variants)
     distances, neighbors = search(points, min(max(k + 3, 8), n - 1))
     dimensions = np.full(k + 1, float(d)) if clean else _levina_bickel(distances)[: k + 1]
     fault = rng.random()

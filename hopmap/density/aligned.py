@@ -1,7 +1,5 @@
 """The density on the scale of an earlier result, so that the two can be subtracted."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import ndimage
 
@@ -19,13 +17,13 @@ _RELATIVE_DRIFT, _ABSOLUTE_DRIFT = (0.75, 1.3), (0.5, 1.5)
 
 def run(found: Findings, earlier: Earlier, progress: Progress) -> DensitySummary | None:
     """Count volume in the earlier dimension, and keep the level where that is free to choose."""
-    before, plan, estimate = earlier.section("density"), found.plan, found.dimension
+    before, estimate = earlier.section("density"), found.dimension
     if earlier.column("log_density") is None or not estimate:
         return stage.run(found, progress)
-    dimension = found.dimension = plan.options.dimension or before["dimension"]
-    found.plan = replace(plan, options=plan.options.model_copy(update={"dimension": dimension}))
+    dimension = found.dimension = found.options.dimension or before["dimension"]
+    found.volume_dimension = dimension, found.volume_dimension[1]
     summary = stage.run(found, progress)
-    found.plan, found.dimension = plan, estimate
+    found.dimension = estimate
     if "log_density" not in found.columns or summary is None:
         return summary
     if not summary.absolute:
@@ -50,7 +48,7 @@ def _changed(cause: str) -> Caveat:
 
 def _level(found: Findings, earlier: Earlier) -> None:
     """In each component, leave the median vertex's density and radius as they were."""
-    columns, component = found.columns, found.graph.component
+    columns, component = found.columns, found.graph.scale
 
     def offset(gaps: np.ndarray) -> np.ndarray:
         known, offsets = np.isfinite(gaps), np.zeros(len(found.graph.sizes))

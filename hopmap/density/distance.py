@@ -3,22 +3,20 @@
 import numpy as np
 from scipy.special import digamma, gammaln
 
-from hopmap.graph.search import nearest
 from hopmap.graph.structure import Graph, with_data
 from hopmap.runtime.progress import Progress
 from hopmap.solvers.bands import Bands, list_lengths, split_into_bands
 
 # An arc that encloses less than e⁻⁸ of its ball joins near copies, and counts as that long.
 _DEEPEST = 8.0
-_SAMPLED_PATCHES = 48
-_SPECTRAL_GAP = 5.0
 
 
-def measured_radius(graph: Graph) -> np.ndarray:
+def measured_radius(graph: Graph, dimension: float) -> np.ndarray:
     """The length of each vertex's longest arc.
 
     A vertex that lists only its own copies gets the least radius there is. One with no list gets
-    the length of the longest arc to it, or failing that the greatest radius.
+    the length of the longest arc to it, or failing that the greatest radius. A list that a
+    threshold cut short fills the threshold's ball, from which its k-th neighbour is extrapolated.
     """
     assert graph.distances is not None
     lengths = with_data(graph.arcs, graph.distances)
@@ -28,6 +26,9 @@ def measured_radius(graph: Graph) -> np.ndarray:
     if missing.any():
         reached = np.where(graph.in_degree > 0, lengths.max(axis=0).toarray(), known.max())
         radius[missing] = reached[missing]
+    if graph.kind == "threshold":
+        growth = ((graph.k + 0.5) / (graph.out_degree + 0.5)) ** (1 / dimension)
+        radius = np.where(graph.out_degree < graph.k, known.max() * growth, radius)
     return radius.clip(known.min())
 
 
@@ -42,7 +43,7 @@ def distance_bands(graph: Graph, radius: np.ndarray, dimension: float, progress:
     assert graph.distances is not None
     listed = list_lengths(graph)
     log_ball = dimension / 2 * np.log(np.pi) - gammaln(dimension / 2 + 1)
-    rough = digamma(listed) - digamma(graph.n) - log_ball - dimension * np.log(radius)
+    rough = digamma(_ball_counts(graph)) - digamma(graph.n) - log_ball - dimension * np.log(radius)
     with np.errstate(divide="ignore"):
         depth = dimension * np.log(np.repeat(radius, graph.out_degree) / graph.distances)
     # An exact copy says nothing about the shape of the density, so it takes the expected depth.
@@ -52,20 +53,17 @@ def distance_bands(graph: Graph, radius: np.ndarray, dimension: float, progress:
     return split_into_bands(graph, rough, dimension=dimension, crowding=crowding, progress=progress)
 
 
-def whole_dimension(graph: Graph, estimate: float) -> int:
-    """The dimension of the volume that an absolute density is per.
+def level_error(
+    graph: Graph, radius: np.ndarray, dimension: float, dimension_error: float
+) -> np.ndarray:
+    """What an uncertain dimension adds to the error, and not knowing what a filter dropped."""
+    slope = np.log(radius) + (np.log(np.pi) - digamma(dimension / 2 + 1)) / 2
+    dropped = np.log(graph.k / _ball_counts(graph)) if graph.kind == "thinned" else 0
+    return np.hypot(dimension_error * slope, dropped)
 
-    An error of δ in it shifts log p by δ log r, so a fraction will not do. Small patches of points
-    tell it exactly if their variance ends abruptly after about `estimate` axes.
-    """
-    rounded, size = max(round(estimate), 1), 4 * round(estimate) + 12
-    if graph.points is None or graph.n < 4 * size:
-        return rounded
-    rows = np.linspace(0, graph.n - 1, _SAMPLED_PATCHES).astype(int)
-    patches = graph.points[nearest(graph.points, size, rows=rows).indices].astype(float)
-    spectra = np.linalg.svd(patches - patches.mean(axis=1, keepdims=True), compute_uv=False)
-    variance = np.r_[np.median(spectra / spectra[:, :1], axis=0) ** 2, 0]
-    axes = np.flatnonzero(variance[:-1] > _SPECTRAL_GAP * variance[1:]) + 1
-    # Boundaries and curvature make estimates fall short more often than overshoot.
-    plausible = axes[(axes > 0.75 * estimate) & (axes < 1.75 * estimate)]
-    return int(plausible[0]) if len(plausible) else rounded
+
+def _ball_counts(graph: Graph) -> np.ndarray:
+    """How many points lie within each `measured_radius`."""
+    if graph.kind == "thinned":
+        return np.full(graph.n, graph.out_degree[graph.has_list].mean())
+    return np.full(graph.n, graph.k) if graph.kind == "threshold" else list_lengths(graph)

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopmap.density.distance import distance_bands, measured_radius, whole_dimension
+from hopmap.density.distance import distance_bands, level_error, measured_radius
 from hopmap.density.path import path_log_density
+from hopmap.density.refinement import is_refinable, refine
 from hopmap.density.summary import DensitySummary
+from hopmap.density.uncertainty import standard_error
+from hopmap.density.volumes import balanced_log_volume
 from hopmap.findings import Findings
 from hopmap.graph.structure import Graph
 from hopmap.runtime.progress import Progress, portion, unreported
-from hopmap.solvers.bands import Bands, load_filter
+from hopmap.solvers.bands import Bands, Filter, load_filter, split_into_bands
 from hopmap.solvers.bradley_terry import balance_bands
 from hopmap.solvers.radii import filtered_radius, radius_of_volume
 
@@ -18,16 +21,17 @@ from hopmap.solvers.radii import filtered_radius, radius_of_volume
 @dataclass(frozen=True)
 class RawDensity:
     radius: np.ndarray
-    """Finite and positive. Without distances, its geometric mean is 1 in each component."""
+    """Finite and positive. Without distances, its geometric mean is 1 in each `Graph.scale`."""
     method: str
     dimension: float
     bands: Bands | None = None
-    """What `balance` found, which the density is filtered from as well."""
+    """What the radii were filtered from, which the density is filtered from as well."""
 
 
 @dataclass(frozen=True)
 class Density:
     log_density: np.ndarray
+    error: np.ndarray
     percentile: np.ndarray
     radius: np.ndarray
     summary: DensitySummary
@@ -40,17 +44,18 @@ def run(found: Findings, progress: Progress) -> DensitySummary | None:
         return DensitySummary(reason="Only a kNN graph reveals a density.")
     if not found.dimension:
         return DensitySummary(reason="It needs a dimension.")
-    method, report = options.density_method, portion(progress, 0, 0.5)
-    raw = estimate_radius(graph, method=method, dimension=found.dimension, progress=report)
+    method, report = options.density_method, portion(progress, 0, 0.6)
+    dimension, doubt = found.volume_dimension if method == "distance" else (found.dimension, 0)
+    raw = estimate_radius(graph, method=method, dimension=dimension, progress=report)
     found.radius = raw.radius
     if "density" not in options.compute:
         return None
-    given, report = options.dimension is not None, portion(progress, 0.5, 1)
-    density = estimate_density(graph, raw, dimension_given=given, progress=report)
+    density = estimate_density(graph, raw, doubt, portion(progress, 0.6, 1))
     found.columns |= {
         "log_density": density.log_density,
         "density_percentile": density.percentile,
         "radius": density.radius,
+        "log_density_error": density.error,
     }
     return density.summary
 
@@ -60,47 +65,62 @@ def estimate_radius(
 ) -> RawDensity:
     """Estimate the distance from each vertex to its k-th neighbour."""
     if method == "distance":
-        return RawDensity(measured_radius(graph), method, dimension)
+        return RawDensity(measured_radius(graph, dimension), method, dimension)
     if method == "path":
         log_volume = -path_log_density(graph, dimension)
-        return RawDensity(radius_of_volume(graph, log_volume, dimension), method, dimension)
-    bands = balance_bands(graph, dimension, progress)
-    return RawDensity(filtered_radius(graph, bands, dimension), method, dimension, bands)
+    elif is_refinable(graph):
+        log_volume = balanced_log_volume(graph, dimension, portion(progress, 0, 0.4))
+        log_volume = refine(graph, log_volume, dimension, portion(progress, 0.4, 1))
+    else:
+        bands = balance_bands(graph, dimension, progress)
+        return RawDensity(filtered_radius(graph, bands, dimension), method, dimension, bands)
+    return RawDensity(radius_of_volume(graph, log_volume, dimension), method, dimension)
+
+
+def rough_density(graph: Graph, raw: RawDensity, progress: Progress) -> tuple[Bands, Filter]:
+    """The bands of the density that the radii imply, and the filter that suits them."""
+    if raw.method == "distance":
+        return distance_bands(graph, raw.radius, raw.dimension, progress), "absolute"
+    if raw.bands:
+        return raw.bands, "relative"
+    rough = -raw.dimension * np.log(raw.radius)
+    return split_into_bands(graph, rough, dimension=raw.dimension, progress=progress), "refined"
 
 
 def estimate_density(
-    graph: Graph,
-    raw: RawDensity,
-    *,
-    dimension_given: bool = False,
-    progress: Progress = unreported,
+    graph: Graph, raw: RawDensity, dimension_error: float = 0, progress: Progress = unreported
 ) -> Density:
-    """Estimate the log density, and rank it."""
-    absolute, dimension = raw.method == "distance", raw.dimension
-    if absolute:
-        dimension = dimension if dimension_given else whole_dimension(graph, dimension)
-        bands = distance_bands(graph, raw.radius, dimension, portion(progress, 0, 0.7))
-        log_density = bands.filtered(load_filter("absolute"))
-    elif raw.bands:
-        log_density = raw.bands.filtered(load_filter("relative"))
+    """Estimate the log density, its error and its rank."""
+    absolute, counts = raw.method == "distance", graph.weights
+    if raw.method == "path":
+        log_density, error = -raw.dimension * np.log(raw.radius), np.full(graph.n, np.nan)
     else:
-        log_density = -dimension * np.log(raw.radius)
+        bands, name = rough_density(graph, raw, portion(progress, 0, 0.6))
+        log_density, error = bands.filtered(load_filter(name)), standard_error(graph, bands, name)
     progress(0.9)
-    counts = graph.weights
     if graph.counts is not None:
         log_density += np.log(
             (graph.arcs @ counts + counts) / (graph.out_degree + 1) / counts.mean()
         )
-    summary = DensitySummary(method=raw.method, absolute=absolute, dimension=dimension)
-    if absolute:
-        percentile = _percentile(log_density, counts, np.zeros(graph.n, int))
-        return Density(log_density, percentile, raw.radius, summary)
-    level = graph.component_means(counts * log_density) / graph.component_means(counts)
-    log_density -= level[graph.component]
-    percentile = _percentile(log_density, counts, graph.component)
+    scale = np.zeros(graph.n, int) if absolute else graph.scale
     # Where each vertex lists half of all there are, the arcs say little of density.
-    blank = np.where(graph.sizes[graph.component] > 2 * graph.k, 0, np.nan)
-    return Density(log_density + blank, percentile + blank, raw.radius + blank, summary)
+    known = graph.has_list & (absolute | (np.bincount(scale)[scale] > 2 * graph.k))
+    counts = counts * known
+    if absolute:
+        error = np.hypot(error, level_error(graph, raw.radius, raw.dimension, dimension_error))
+    else:
+        totals = np.bincount(scale, counts * log_density) / np.bincount(scale, counts).clip(1)
+        log_density -= totals[scale]
+    columns = log_density, error, _percentile(log_density, counts, scale), raw.radius
+    summary = DensitySummary(
+        method=raw.method,
+        absolute=absolute,
+        one_scale=not scale.any(),
+        dimension=raw.dimension,
+        unknown=int(graph.weights[~known].sum()),
+    )
+    log_density, error, percentile, radius = (np.where(known, each, np.nan) for each in columns)
+    return Density(log_density, error, percentile, radius, summary)
 
 
 def _percentile(values: np.ndarray, counts: np.ndarray, group: np.ndarray) -> np.ndarray:
@@ -109,4 +129,4 @@ def _percentile(values: np.ndarray, counts: np.ndarray, group: np.ndarray) -> np
     tie = np.unique(group.astype(np.int64) * len(values) + rank, return_inverse=True)[1]
     tied, totals = np.bincount(tie, counts), np.bincount(group, counts)
     below = (np.cumsum(tied) - tied / 2)[tie] - (np.cumsum(totals) - totals)[group]
-    return 100 * below / totals[group]
+    return 100 * below / totals[group].clip(1)

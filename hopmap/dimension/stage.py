@@ -1,5 +1,7 @@
 """The dimension stage, and the choice between its estimators."""
 
+from math import ceil, floor
+
 import numpy as np
 
 from hopmap.dimension.distance import distance_dimension
@@ -7,6 +9,7 @@ from hopmap.dimension.doubling import doubling_dimension
 from hopmap.dimension.overlap import overlap_dimension
 from hopmap.dimension.parts import dimension_parts
 from hopmap.dimension.summary import DimensionSummary
+from hopmap.dimension.tangent import tangent_dimension
 from hopmap.findings import Findings
 from hopmap.graph.structure import Graph
 from hopmap.runtime.progress import Progress
@@ -30,7 +33,14 @@ def run(found: Findings, progress: Progress) -> DimensionSummary:
         # `overlap` reads an undirected graph as it is, free of a recovered direction's errors.
         graph = found.linked.graph if method == "overlap" else found.graph
         summary = estimate_dimension(graph, method=method)
-    found.dimension = summary.estimate
+    found.dimension = estimate = summary.estimate
+    if estimate is None:
+        return summary
+    whole = None if given else tangent_dimension(found.graph, estimate)
+    if whole and summary.low and summary.high:
+        wider = {"low": min(summary.low, whole), "high": max(summary.high, whole)}
+        summary = summary.model_copy(update=wider)
+    found.volume_dimension = (whole, 0) if whole else _with_error(summary, estimate)
     return _with_parts(found, summary)
 
 
@@ -46,6 +56,16 @@ def _with_parts(found: Findings, summary: DimensionSummary) -> DimensionSummary:
         return summary
     found.local_dimension = "distance" if measured else "overlap", local
     return summary.model_copy(update={"parts": dimension_parts(local)})
+
+
+def _with_error(summary: DimensionSummary, estimate: float) -> tuple[float, float]:
+    """The one whole number in the range, or else the estimate; and a standard error."""
+    if not (summary.low and summary.high):
+        return estimate, 0
+    if ceil(summary.low) == floor(summary.high):
+        return ceil(summary.low), abs(ceil(summary.low) - estimate) / 2
+    # Nine times in ten is 1.645 standard errors to either side.
+    return estimate, (summary.high - summary.low) / (2 * 1.645)
 
 
 def estimate_dimension(graph: Graph, *, method: str) -> DimensionSummary:

@@ -50,7 +50,7 @@ def _first_near_copy(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return first
 
 
-def near_heaps(arcs: csr_array) -> np.ndarray:
+def near_heaps(arcs: csr_array, *, directed: bool = True) -> np.ndarray:
     """Which vertices are, or list, a point that has more copies than a list has places.
 
     A search breaks their ties the same way each time, so most copies list the very same few,
@@ -59,13 +59,17 @@ def near_heaps(arcs: csr_array) -> np.ndarray:
     n, lengths = arcs.shape[0], np.diff(arcs.indptr)
     listing = csr_array((np.ones(arcs.nnz, np.int8), arcs.indices, arcs.indptr), shape=arcs.shape)
     digest = listing @ np.random.default_rng(0).integers(2**48, size=n)
-    _, group, sizes = np.unique(digest, return_inverse=True, return_counts=True)
-    in_heap = (sizes[group] >= _HEAP) & (lengths >= _HEAP)
-    if not in_heap.any():
-        return in_heap
-    # Copies list only each other, whereas fans of a few bestsellers list vertices that look away.
-    is_listed = in_heap.astype(np.int32) @ listing > 0
-    inward = listing @ is_listed.astype(np.int32)
-    is_closed = is_listed & (inward >= lengths - 1)
-    in_heap &= listing @ is_closed.astype(np.int32) == lengths
-    return listing @ (in_heap.astype(np.int32) @ listing > 0).astype(np.int32) > 0
+    in_order = np.sort(digest[lengths >= _HEAP])
+    repeated = in_order[_HEAP - 1 :][in_order[_HEAP - 1 :] == in_order[: 1 - _HEAP]]
+    if not len(repeated):
+        return np.zeros(n, bool)
+
+    def listed_by(vertices: np.ndarray) -> np.ndarray:
+        return (vertices.astype(np.int32) @ listing > 0).astype(np.int32)
+
+    in_heap = np.isin(digest, repeated)
+    if directed:
+        # Copies list only each other, whereas bestsellers list others than their fans do.
+        is_closed = listing @ listed_by(in_heap) >= lengths - 1
+        in_heap &= listing @ is_closed.astype(np.int32) == lengths
+    return listing @ listed_by(in_heap) > 0

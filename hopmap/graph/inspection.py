@@ -115,7 +115,7 @@ def _plan_graph(dataset: Dataset, options: Options, limits: Limits) -> Plan:
     dataset, returned, notes = _with_direction(dataset)
     links = dataset.links
     assert links is not None
-    distances, keys = interpret(dataset, options.distances)
+    distances, keys, lengths = interpret(dataset, options.distances)
     n, degrees, directed = links.shape[0], np.diff(links.indptr), returned.nnz < links.nnz
     is_table = keys is not None and is_nearly_complete(links)
     # An undirected graph's values may be weights, by which each end's nearest are not the same.
@@ -125,7 +125,7 @@ def _plan_graph(dataset: Dataset, options: Options, limits: Limits) -> Plan:
         measured, k = int(np.median(degrees)), options.k or _default_k(n, limits)
     else:
         evidence, measured = (
-            directed_kind(links, returned) if directed else union_kind(degrees, options.k)
+            directed_kind(links, returned, lengths) if directed else union_kind(degrees, options.k)
         )
         k = options.k or measured
     _check_graph_k(options, degrees, measured, directed=directed, can_trim=can_trim)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from hopmap.graph.batches import is_drawn_by_batch
 from hopmap.graph.copies import near_heaps
 from hopmap.graph.summary import Evidence
 
@@ -17,8 +18,13 @@ _LEAST_RETURNED = 0.08
 _MOSTLY_HUBS = {"returned": 0.25, "never_listed": 0.3}
 
 
-def directed_kind(links: csr_array, returned: csr_array) -> tuple[Evidence, int]:
-    """The kind of a directed graph, and its k. `returned` holds the arcs that are."""
+def directed_kind(
+    links: csr_array, returned: csr_array, distances: np.ndarray | None = None
+) -> tuple[Evidence, int]:
+    """The kind of a directed graph, and its k.
+
+    `returned` holds the arcs that are, and `distances` are any values that grow with length.
+    """
     n, lengths = links.shape[0], np.diff(links.indptr)
     counts = np.bincount(lengths[lengths > 0], minlength=lengths.max() + 2)
     k = int(np.quantile(lengths[lengths > 0], 0.5, method="lower"))
@@ -32,9 +38,9 @@ def directed_kind(links: csr_array, returned: csr_array) -> tuple[Evidence, int]
         return _by_degrees(lengths, "out-degrees"), k
     if fault := _not_by_distance(links, returned):
         return Evidence(kind="other", reason=fault), k
-    if is_even and _is_drawn_by_batch(links):
+    if is_even and is_drawn_by_batch(links, distances):
         reason = (
-            "Every list takes the same number from each block of rows, as batch-balanced search "
+            "Every list takes the same number from each batch of rows, as batch-balanced search "
             "(BBKNN) does. Send the plain nearest neighbours, such as of batch-corrected points."
         )
         return Evidence(kind="other", reason=reason), k
@@ -122,19 +128,6 @@ def _not_by_distance(links: csr_array, returned: csr_array) -> str | None:
     )
 
 
-def _is_drawn_by_batch(links: csr_array) -> bool:
-    """Whether some row number splits every list, with its owner, at the same place."""
-    lengths = np.diff(links.indptr)
-    k = int(np.median(lengths))
-    rows = np.flatnonzero(lengths == k)[:: len(lengths) // 2000 + 1]
-    lists = links.indices[links.indptr[rows, None] + np.arange(k)]
-    # Below 100 rows, a few near the middle could lie between all the others by chance.
-    return len(rows) >= 100 and any(
-        (each[:, :-1].max(axis=0) < each[:, 1:].min(axis=0)).any()
-        for each in (lists, np.sort(np.c_[lists, rows]))
-    )
-
-
 def _filter_of(links: csr_array, returned: csr_array, k: int) -> Evidence:
     """Tell what made the lists uneven from the arcs that go unreturned, into and out of them."""
     lengths, mutual = np.diff(links.indptr), np.diff(returned.indptr)
@@ -152,8 +145,11 @@ def _filter_of(links: csr_array, returned: csr_array, k: int) -> Evidence:
     # The nearest few are returned more often than the rest; a random few are not.
     is_short = (lengths > 0) & (lengths < lengths[lengths > 0].mean())
     is_far_shorter = lengths[is_short].mean() < 0.8 * lengths[(lengths > 0) & ~is_short].mean()
-    if is_far_shorter and unreturned(lengths, is_short) < 0.9 * unreturned(lengths, ~is_short):
-        why = "Short lists are returned more often, so they keep their nearest entries."
+    is_nearer = unreturned(lengths, is_short) < 0.9 * unreturned(lengths, ~is_short)
+    own = lengths[lengths > 0]
+    # Dropping by chance would give binomial lengths.
+    if is_far_shorter and (is_nearer or own.var() > 3 * own.mean() * (1 - own.mean() / k)):
+        why = "Chance does not explain the short ones, so each keeps its nearest entries."
         return Evidence(kind="truncated", reason=f"{found} {why}")
     why = "Short lists are like the others, so links or vertices were dropped regardless of length."
     return Evidence(kind="thinned", reason=f"{found} {why}")

@@ -62,8 +62,9 @@ def link(plan: Plan, ids: pa.Array, progress: Progress) -> Linked:
     used = _nearest_links(links, plan.k) if plan.trims else links
     if plan.values is not None:
         used, data = with_data(links, plan.values), "values"
-    graph, order = build_graph(used, k=plan.k, directed=plan.directed, data=data)
-    graph = replace(graph, kind=plan.evidence.kind)
+    graph, order = build_graph(
+        used, k=plan.k, directed=plan.directed, data=data, kind=plan.evidence.kind
+    )
     vertex = np.empty_like(order)
     vertex[order] = np.arange(graph.n)
     vertex = vertex[spot]

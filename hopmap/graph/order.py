@@ -27,7 +27,7 @@ def trend(links: csr_array, keys: np.ndarray) -> Trend:
     count = int(np.clip(_ENTRIES_READ * n // links.nnz, *_ARCS))
     arcs = np.random.default_rng(0).choice(links.nnz, min(count, links.nnz), replace=False)
     sources, targets = np.searchsorted(indptr, arcs, side="right") - 1, links.indices[arcs]
-    (own, own_entry), (theirs, their_entry) = _lists(links, sources), _lists(links, targets)
+    (own, own_entry), (theirs, their_entry) = entries_of(links, sources), entries_of(links, targets)
 
     def mean(arc: np.ndarray, values: np.ndarray) -> np.ndarray:
         return np.bincount(arc, values, len(arcs)) / np.bincount(arc, minlength=len(arcs)).clip(1)
@@ -54,7 +54,7 @@ def is_nearly_complete(links: csr_array) -> bool:
     return bool(np.median(np.diff(links.indptr)) >= 0.9 * (links.shape[0] - 1))
 
 
-def _lists(links: csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def entries_of(links: csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The entries of `rows` in turn, each with the position of its row among them."""
     starts = links.indptr[rows]
     lengths = links.indptr[rows + 1] - starts

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from hopmap.graph.copies import near_heaps
 from hopmap.graph.summary import GraphKind
 from hopmap.runtime.kernels import in_parallel, kernel
 
@@ -67,6 +68,22 @@ class Graph:
     @cached_property
     def component(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.sizes), dtype=np.int32), self.sizes)
+
+    @property
+    def scale(self) -> np.ndarray:
+        """Groups within which links tie the radii together: components, unless a threshold does."""
+        return np.zeros(self.n, np.int32) if self.kind == "threshold" else self.component
+
+    @property
+    def has_list(self) -> np.ndarray:
+        """Whether each vertex's list is known. Under a threshold, an unlinked vertex's is empty."""
+        return (self.out_degree > 0) | ((self.in_degree == 0) & (self.kind == "threshold"))
+
+    @cached_property
+    def is_ordinary(self) -> np.ndarray:
+        """Whether each vertex is clear of heaps of copies. If most are not, all count as clear."""
+        clear = ~near_heaps(self.arcs, directed=self.directed)
+        return clear if clear.mean() > 0.1 else np.ones(self.n, bool)
 
     @cached_property
     def union(self) -> csr_array:
@@ -139,7 +156,12 @@ class Graph:
 
 
 def build_graph(
-    links: csr_array, *, k: int, directed: bool = True, data: ArcData | None = None
+    links: csr_array,
+    *,
+    k: int,
+    directed: bool = True,
+    data: ArcData | None = None,
+    kind: GraphKind = "knn",
 ) -> tuple[Graph, np.ndarray]:
     """Renumber `links` breadth first, which keeps every kernel's reads in the cache.
 
@@ -159,6 +181,7 @@ def build_graph(
         starts=starts,
         k=k,
         directed=directed,
+        kind=kind,
         distances=arcs.data if data == "distances" else None,
         ranks=ranks_of(arcs, arcs.data) if directed and data in ("distances", "keys") else None,
         values=arcs.data if data == "values" else None,

@@ -1,5 +1,7 @@
 """What a graph's values mean. A meaning that they or the file contradict is refused."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -15,37 +17,49 @@ _ROUNDING = 1e-3
 _FEW = 2000
 
 
-def interpret(dataset: Dataset, asked: Distances | None) -> tuple[Distances, np.ndarray | None]:
-    """The meaning that takes effect, and for each link a key that grows with its length.
+class Order(NamedTuple):
+    meaning: Distances
+    keys: np.ndarray | None = None
+    """For each link, its plain distance or, with `rank`, anything that sorts its list."""
+    values: np.ndarray | None = None
+    """The input's own values, made to grow with distance, if they tell it."""
 
-    The keys are plain distances, unless the meaning is `rank`. With `ignore` there are none.
-    """
+
+def interpret(dataset: Dataset, asked: Distances | None) -> Order:
+    """The meaning that takes effect, and what is then known of the links' lengths."""
     links = dataset.links
     assert links is not None
     if asked == "ignore":
-        return asked, None
+        return Order(asked)
     if asked not in (None, "rank"):
         _check_record(asked, dataset.recorded_meaning)
         distances = plain_distances(links.data, asked)
         _check_sense(links, asked)
-        return asked, distances
+        return Order(asked, distances, distances)
     # A table of all pairs holds distances or similarities, but a tiny or gappy one, anything.
     n = links.shape[0]
     if asked is None and is_nearly_complete(links) and not _FEW / 4 < links.nnz == n * (n - 1):
-        return "ignore", None
+        return Order("ignore")
     values = links.data if dataset.has_values else None
-    # Positions come first, because values may tie.
-    for keys in (dataset.positions, values):
-        if keys is not None and (sign := trend(links, keys)):
-            return "rank", keys if sign > 0 else -keys.astype(np.result_type(keys, np.int8))
+    by_position, by_value = (_growing(links, keys) for keys in (dataset.positions, values))
+    if by_position is not None or by_value is not None:
+        # Positions come first, because values may tie.
+        return Order("rank", by_value if by_position is None else by_position, by_value)
     if asked == "rank" and values is None and dataset.positions is not None and links.nnz < _FEW:
-        return asked, dataset.positions
+        return Order(asked, dataset.positions)
     if asked == "rank":
         raise InvalidInput(
             "distances=rank needs lists in order of nearness, but neither their order nor any "
             "values show that; sort each list nearest first, or use distances=ignore"
         )
-    return "ignore", None
+    return Order("ignore")
+
+
+def _growing(links: csr_array, keys: np.ndarray | None) -> np.ndarray | None:
+    """`keys` or their negatives, whichever grow with distance, if either do."""
+    if keys is None or not (sign := trend(links, keys)):
+        return None
+    return keys if sign > 0 else -keys.astype(np.result_type(keys, np.int8))
 
 
 def _check_record(asked: Distances, recorded: str | None) -> None:

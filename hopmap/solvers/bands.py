@@ -15,14 +15,17 @@ from hopmap.graph.structure import INWARD, MUTUAL, Graph, with_data
 from hopmap.models.mlp import MLP, load_model
 from hopmap.runtime.progress import Progress
 
-Filter = Literal["radius", "relative", "absolute"]
-"""What comes out: log(k / rᵈ), the log density from a graph alone, or that from distances."""
+Filter = Literal["radius", "relative", "refined", "absolute"]
+"""What comes out: log(k / rᵈ), or the log density: from strengths, from refined radii, or from
+distances."""
 
 # Each band is about twice as wide as the one before.
 _CYCLES = (1, 2, 4, 8, 16, 32)
 # A one-way arc may lead into another cluster, but is all that an outlier has.
 _ONE_WAY_WEIGHT = 0.1
-_BLOCK = 4096
+# A vertex this far below its ball is a stray, whose depth must not drag its neighbours down.
+_DEEPEST_PIT = 20
+BLOCK = 4096
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,8 @@ class Bands:
     def filtered(self, network: MLP) -> np.ndarray:
         """rough_i + Σ_m gain_m(evidence_i) · term_im."""
         values = self.rough.copy()
-        for start in range(0, len(values), _BLOCK):
-            rows = slice(start, start + _BLOCK)
+        for start in range(0, len(values), BLOCK):
+            rows = slice(start, start + BLOCK)
             values[rows] += np.einsum("im,im->i", network(self.evidence(rows)), self.terms[rows])
         return values
 
@@ -74,7 +77,7 @@ def split_into_bands(
     def ball_mean(values: np.ndarray) -> np.ndarray:
         return (arcs @ values + values) / ball_size
 
-    values = graph.centered(rough).astype(np.float32)
+    values = graph.centered(np.maximum(rough, ball_mean(rough) - _DEEPEST_PIT)).astype(np.float32)
     hubness = np.log((graph.in_degree + 1) / ball_mean(list_lengths(graph) + 1), dtype=np.float32)
     signs = [values - ball_mean(values), hubness] + ([] if crowding is None else [crowding])
     terms = [*_diffusion_bands(graph, values, progress), *signs, *map(ball_mean, signs)]

@@ -28,13 +28,19 @@ def is_informative(graph: Graph) -> bool:
 
 def graph_statistics(graph: Graph) -> np.ndarray:
     """Means, spreads and correlations of each vertex's statistics, and the graph's sizes."""
-    union, k = graph.union, graph.k
+    # A thinned list is like a full one with a smaller k.
+    union, k = (
+        graph.union,
+        round(graph.out_degree[graph.has_list].mean()) if graph.kind == "thinned" else graph.k,
+    )
     popularity = np.log((graph.in_degree + 1) / (k + 1))
     local = np.empty((graph.n, _LOCAL_STATISTICS), np.float32)
     entries = union.indptr, union.indices, union.data, graph.shared
     in_parallel(_local_statistics, graph.n, *entries, popularity, k, local, work=4 * union.nnz)
-    # Stray vertices with short lists would pass for a higher dimension.
+    # Stray vertices with short lists, and heaps of copies, would pass for a higher dimension.
     full = graph.out_degree >= k / 2
+    if (full & graph.is_ordinary).any():
+        full &= graph.is_ordinary
     local, popularity = local[full], popularity[full]
     mean = local.mean(axis=0, dtype=float)
     local -= mean

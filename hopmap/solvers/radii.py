@@ -21,6 +21,8 @@ def filtered_radius(graph: Graph, bands: Bands, dimension: float) -> np.ndarray:
 
 
 def radius_of_volume(graph: Graph, log_volume: np.ndarray, dimension: float) -> np.ndarray:
-    """Finite and positive, with a geometric mean of 1 in each component."""
-    log_radius = graph.centered(log_volume / dimension)
+    """Finite and positive, with a geometric mean of 1 in each `Graph.scale`."""
+    scale = graph.scale
+    level = np.bincount(scale, log_volume) / np.bincount(scale)
+    log_radius = (log_volume - level[scale]) / dimension
     return np.exp(log_radius.clip(-_WIDEST_LOG_RADIUS, _WIDEST_LOG_RADIUS))

@@ -86,9 +86,9 @@ def test_lists_of_unequal_length_give_one_density():
     indices[short, 10:] = -1
     indices[:20] = -1
     values = from_distances(distances, indices).log_density
-    assert np.isfinite(values).all()
+    assert np.isnan(values[:20]).all() and np.isfinite(values[20:]).all()
     for part in (short, ~short):
-        assert np.median(values[part]) == pytest.approx(0, abs=0.15)
+        assert np.nanmedian(values[part]) == pytest.approx(0, abs=0.15)
 
 
 def test_a_grid_is_flat_inside():

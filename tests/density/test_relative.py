@@ -93,10 +93,9 @@ def test_short_and_missing_lists_do_not_pass_for_density():
     neighbors[short, 10:] = -1
     neighbors[:30] = -1
     error = density(neighbors=neighbors, dimension=2).log_density - truth
-    error -= np.median(error)
     # Taking the short lists for small balls would add log 2 = 0.69.
-    assert abs(np.median(error[short]) - np.median(error[~short])) < 0.3
-    assert np.median(np.abs(error[:30])) < 0.3
+    assert abs(np.nanmedian(error[short]) - np.nanmedian(error[~short])) < 0.3
+    assert np.array_equal(np.flatnonzero(np.isnan(error)), range(30))
 
 
 @pytest.mark.parametrize("method", ["balance", "path"])

@@ -19,6 +19,7 @@ def load_kernels() -> None:
     analyze(
         adjacency=plane, compute=["density"], density_method="path", dimension_method="doubling"
     )
+    analyze(points=points[:, :2], distances="rank", compute=["density"])
     analyze(points=points, sweep=[5]).place(points=points[:2] / 2)
     analyze(points=points[:100, :3].astype(np.float32), embedding_method="ordinal")
     analyze(points=points.astype(np.float32), compute=["directed"]).place(points=points[:2])
