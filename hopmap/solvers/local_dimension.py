@@ -37,9 +37,11 @@ def local_dimension(graph: Graph, *, measured: bool) -> np.ndarray:
             np.concatenate(thread_map(lambda rows: network(evidence(rows)), blocks))[:, 0]
         )
         totals = np.c_[graph.out_degree, graph.out_degree * depth]
+    # A heap of copies looks like a very high dimension, and has none.
+    counts = (graph.out_degree > 0) & graph.is_ordinary
+    totals *= counts[:, None]
     count, depth = diffused(graph.union, totals.astype(np.float32), STEPS).T.astype(float)
-    known = (depth > 0) & (graph.out_degree > 0)
-    return np.divide(count, depth, out=np.full(graph.n, np.nan), where=known)
+    return np.divide(count, depth, out=np.full(graph.n, np.nan), where=counts & (depth > 0))
 
 
 def measured_depths(graph: Graph) -> np.ndarray:

@@ -55,6 +55,13 @@ def test_distances_give_the_smoothed_maximum_likelihood_estimate():
     np.testing.assert_allclose(found, 1 / inverse, rtol=2e-3)
 
 
+def test_a_heap_of_copies_has_none():
+    lists = knn(np.r_[gaussian(800, 4), np.full((300, 4), 2.0)], 12)[1]
+    local = hopmap.analyze(neighbors=lists, compute=["local_dimension"]).local_dimension
+    assert np.isnan(local[800:]).all()
+    assert np.nanmax(local) < 6
+
+
 def test_a_star_has_none():
     star = [(0, leaf) for leaf in range(1, 40)]
     result = hopmap.analyze(edges=star, compute=["local_dimension"])
