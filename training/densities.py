@@ -27,6 +27,20 @@ def known_density(rng: np.random.Generator, n: int, d: int) -> Sample:
     return _rolled(rng, points) if rng.random() < 0.15 else points, log_density
 
 
+def distant_clusters(rng: np.random.Generator, n: int, d: int) -> Sample:
+    """A chain of round clusters that only their tails join, so that few arcs set their levels."""
+    count = rng.choice([2, 2, 3, 4])
+    widths = np.exp(rng.uniform(0, 0.6) * rng.standard_normal(count))
+    steps = rng.standard_normal((count, d))
+    gaps = (widths + np.roll(widths, 1)) * rng.uniform(2.3, 4, count)
+    centres = np.cumsum(steps * (gaps / np.linalg.norm(steps, axis=1))[:, None], axis=0)
+    shares = rng.dirichlet(np.full(count, 6))
+    member = rng.choice(count, n, p=shares)
+    points = centres[member] + widths[member, None] * rng.standard_normal((n, d))
+    logs = stats.norm.logpdf(points[:, None], centres, widths[:, None]).sum(axis=2)
+    return points, logsumexp(logs, b=shares, axis=1)
+
+
 def _mixture(rng: np.random.Generator, n: int, d: int) -> Sample:
     """Round or stretched clusters, with light or heavy tails, that may overlap."""
     count = int(log_uniform(rng, 1, 60 if 1 < d <= 3 and rng.random() < 0.3 else 8))

@@ -19,14 +19,16 @@ from hopmap.runtime.progress import unreported
 from hopmap.solvers.bands import Bands, Filter, load_filter
 from hopmap.solvers.bradley_terry import balance_bands
 from training.clouds import log_uniform, messy_cloud
-from training.densities import Sample, known_density
+from training.densities import Sample, distant_clusters, known_density
 from training.fitting import fit_mlp
 from training.pipelines import deliver
 
 
 @dataclass(frozen=True)
 class Settings:
-    graphs: int = 3000
+    graphs: int = 3600
+    distant: int = 600
+    """The last of those are of clusters that few arcs join."""
     vertices_kept: int = 256
     usual_arcs: int = 150_000
     most_arcs: int = 600_000
@@ -113,9 +115,13 @@ def errors(seed: int) -> dict[str, float]:
 def examples(number: int, most_arcs: int) -> dict[Filter, Example]:
     """One graph in three is messy, one in five has recovered arcs, one in ten heaps of copies."""
     rng = np.random.default_rng([number, 3])
-    messy, recovered, heaped = number % 3 == 0, number % 5 == 1, number % 10 == 5
-    most_arcs = min(most_arcs, 60_000) if recovered or heaped else most_arcs
-    neighbors, d, log_density = _simulate(rng, messy=messy, heaped=heaped, most_arcs=most_arcs)
+    distant = 0 < SETTINGS.graphs - number <= SETTINGS.distant
+    messy, heaped = (number % 3 == 0 and not distant), (number % 10 == 5 and not distant)
+    recovered = number % 5 == 1
+    most_arcs = min(most_arcs, 60_000) if recovered or heaped or distant else most_arcs
+    neighbors, d, log_density = _simulate(
+        rng, messy=messy, distant=distant, heaped=heaped, most_arcs=most_arcs
+    )
     # Graphs tell the dimension only roughly, and less well the higher it is.
     guess = d * rng.lognormal(0, 0.02 + 0.035 * np.log(max(d, 1)) + 0.05 * messy)
     k = neighbors.indices.shape[1]
@@ -156,18 +162,26 @@ def examples(number: int, most_arcs: int) -> dict[Filter, Example]:
 
 
 def fit_error_bars(name: Filter, network: MLP, graphs: list[Example]) -> MLP:
-    """The `coverage` quantile of log |error|, less the log of what that is in standard errors."""
+    """The `coverage` quantile of log |error|, less the log of what that is in standard errors.
+
+    A graph's errors go together, so the bars are then stretched to hold on graphs kept aside.
+    """
     graphs = [example for example in graphs if example.facts is not None]
     inputs = np.vstack([np.hstack([example.evidence, example.facts]) for example in graphs])
     sizes = np.abs(np.concatenate([example.error(name, network) for example in graphs]))
+    aside = np.arange(len(sizes)) // SETTINGS.vertices_kept % 7 == 0
 
     def pinball(outputs, targets):
         excess = outputs[:, 0] - targets
         return (excess.relu() - excess * SETTINGS.coverage).mean()
 
-    batches = np.random.default_rng(0).integers(len(sizes), size=(SETTINGS.error_steps, 2048))
+    batches = np.random.default_rng(0).choice(np.flatnonzero(~aside), (SETTINGS.error_steps, 2048))
     targets = np.log(sizes / _HALF_WIDTH + 1e-3)
-    return fit_mlp(inputs, [targets], pinball, batches, widths=[32, 32, 1], rate=5e-3, decay=0.2)
+    bars = fit_mlp(inputs, [targets], pinball, batches, widths=[32, 32, 1], rate=5e-3, decay=0.5)
+    stretch = np.quantile(targets[aside] - bars(inputs[aside])[:, 0], SETTINGS.coverage)
+    print(f"bars stretched by {np.exp(stretch):.2f}")
+    bars.layers[-1][-1] += stretch
+    return bars
 
 
 def fit_filter(name: Filter, graphs: list[Example]) -> MLP:
@@ -194,7 +208,7 @@ def fit_filter(name: Filter, graphs: list[Example]) -> MLP:
 
 
 def _simulate(
-    rng: Generator, *, messy: bool, heaped: bool, most_arcs: int
+    rng: Generator, *, messy: bool, distant: bool, heaped: bool, most_arcs: int
 ) -> tuple[Neighbors, float, np.ndarray]:
     """A cloud's lists, its dimension and its log density."""
     k = int(log_uniform(rng, 3, 120) if rng.random() < 0.3 else log_uniform(rng, 8, 40))
@@ -204,7 +218,7 @@ def _simulate(
     if messy:
         points, log_density = messy_cloud(rng, n, variants=True), np.zeros(n)
     else:
-        points, log_density = known_density(rng, n, d)
+        points, log_density = (distant_clusters if distant else known_density)(rng, n, d)
     if heaped:
         points, log_density = _with_heaps(rng, points, log_density, k)
     neighbors = nearest(points, k)

@@ -74,7 +74,7 @@ class Facts:
 
 def is_refinable(graph: Graph) -> bool:
     """Complete lists without an order have nothing to add to their strengths."""
-    return graph.ranks is not None or graph.kind in ("thinned", "truncated", "threshold")
+    return graph.ranks is not None or graph.is_filtered
 
 
 def refine(

@@ -1,5 +1,7 @@
 """The dimension from who links to whom, and nothing else."""
 
+import numpy as np
+
 from hopmap.dimension.list_statistics import LISTS_MODEL, list_statistics
 from hopmap.dimension.summary import DimensionSummary
 from hopmap.graph.structure import Graph
@@ -11,7 +13,9 @@ def overlap_dimension(graph: Graph) -> DimensionSummary:
     if not is_informative(graph):
         reason = "In each component every vertex lists all others; lower k or add points."
         return DimensionSummary(method="overlap", reason=reason)
-    has_more = graph.directed and (graph.ranks is not None or graph.kind != "knn")
-    outputs = load_model(LISTS_MODEL)(list_statistics(graph)) if has_more else read_overlap(graph)
-    log_dimension, *errors = outputs
+    readings = [] if graph.is_filtered else [read_overlap(graph)]
+    if graph.directed and (graph.is_filtered or graph.ranks is not None):
+        readings.append(load_model(LISTS_MODEL)(list_statistics(graph)))
+    # Where both networks apply, their mean is steadier than either.
+    log_dimension, *errors = np.mean(readings, axis=0)
     return DimensionSummary.with_range("overlap", log_dimension, errors)

@@ -70,6 +70,10 @@ class Graph:
         return np.repeat(np.arange(len(self.sizes), dtype=np.int32), self.sizes)
 
     @property
+    def is_filtered(self) -> bool:
+        return self.kind in ("thinned", "truncated", "threshold")
+
+    @property
     def scale(self) -> np.ndarray:
         """Groups within which links tie the radii together: components, unless a threshold does."""
         return np.zeros(self.n, np.int32) if self.kind == "threshold" else self.component
