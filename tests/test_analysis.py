@@ -113,8 +113,9 @@ WIDE = knn_matrix(uniform(600, 2), 30)
         WIDE.minimum(WIDE.T),
         shared_neighbor_graph(GRAPH),
         knn_matrix(POINTS[:20], 12),
+        undirected(csr_array((np.ones(39), (np.zeros(39, int), np.arange(1, 40))), shape=(40, 40))),
     ],
-    ids=["mutual", "shared neighbours", "k past n/2"],
+    ids=["mutual", "shared neighbours", "k past n/2", "star"],
 )
 def test_what_is_no_knn_graph_gets_maps_but_no_density_or_dimension(graph):
     result = hopmap.analyze(adjacency=graph)

@@ -82,7 +82,8 @@ def _fits_union(degrees: np.ndarray, k: int) -> bool:
     counts, excess = np.bincount(degrees, minlength=k + 1), degrees.mean() - k
     top_heavy = counts[degrees.max()] > 3 * counts[k]
     bell_shaped = counts[k] < 0.02 * n and excess > max(2 * degrees.std(), 0.35 * k)
-    return bool(excess <= k and not top_heavy and not bell_shaped)
+    is_star = degrees.max() == n - 1 and n > 20 * k
+    return bool(excess <= k and not is_star and not top_heavy and not bell_shaped)
 
 
 def _is_bounded(lengths: np.ndarray, counts: np.ndarray) -> bool:
