@@ -35,10 +35,10 @@ def test_several_files_are_one_table_in_the_order_sent_and_can_be_run_again(serv
     assert result(server, server.submit(input_from=job["id"], compute=["density"])) == whole
 
 
-def test_a_bad_part_fails_the_job_and_names_no_server_path(server):
+def test_a_bad_part_is_named_without_a_server_path(server):
     first, second = parquet_parts(2)
     job = server.finished(upload(server, [("good.parquet", first), ("cut.parquet", second[:-9])]))
-    assert job["error"]["code"] == "invalid_input"
+    assert "cut.parquet" in job["error"]["detail"]
     assert "staging" not in job["error"]["detail"]
 
 

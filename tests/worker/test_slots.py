@@ -16,10 +16,17 @@ def start_server(start_server):
     return partial(start_server, HOPMAP_SMALL_JOB_BYTES=0)
 
 
-def test_a_small_job_overtakes_long_ones(server):
+def frozen_general_runner(server):
+    """Its slot replaces it after 20 seconds, so nothing must be left to compile."""
+    server.wait_until_warm()
     server.run(neighbors=NEIGHBORS, compute=["directed"])
     runner = server.descendants("hopmap.jobs")[0].children()[0]
     runner.suspend()
+    return runner
+
+
+def test_a_small_job_overtakes_long_ones(server):
+    runner = frozen_general_runner(server)
     try:
         long_jobs = [server.submit(points=gaussian(30_000, 2)) for _ in range(2)]
         assert server.run(neighbors=NEIGHBORS)["status"] == "succeeded"
@@ -32,9 +39,7 @@ def test_a_small_job_overtakes_long_ones(server):
 
 def test_large_jobs_in_small_files_leave_the_slot_for_small_ones(server, tmp_path):
     np.save(tmp_path / "points.npy", gaussian(50_000, 3).astype(np.float32))
-    server.run(neighbors=NEIGHBORS, compute=["directed"])
-    runner = server.descendants("hopmap.jobs")[0].children()[0]
-    runner.suspend()
+    runner = frozen_general_runner(server)
     try:
         large = [server.submit_file(tmp_path / "points.npy", compute="directed") for _ in range(3)]
         assert server.run(points=gaussian(6, 2))["status"] == "succeeded"
