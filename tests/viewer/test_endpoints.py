@@ -185,7 +185,7 @@ def test_the_examples_are_served_as_they_ship(server):
 
 def test_the_zip_code_example_is_one_graph_with_no_coordinates():
     example = EXAMPLES["zipcodes"]
-    result = hopmap.analyze(example.path, compute=["directed"], **example.options)
+    result = hopmap.analyze(example.path, **example.options | {"compute": ["directed"]})
     expected = {"kind": "neighbors", "vertices": 10_000, "k": 20, "components": 1}
     assert expected.items() <= result.summary["input"].items()
     assert list(result.ids) == sorted(result.ids)
