@@ -80,11 +80,14 @@ def test_every_measure_in_the_table_of_stages_colours_the_map(view, page, shop_t
             screen.until(partial(follows, np.array(shop_table[name], float)))
 
 
-def test_labels_are_shown_exactly_and_missing_has_its_own_key(view, page):
+def test_labels_are_shown_exactly_and_missing_has_its_own_key(view, page, shop_table):
     screen = view("locked=0")
     exact = {"price": "1104.24", "serial": "9007199254740993", "added": "2023-01-01"}
     for name, text in (exact | {"year": "missing", "maker": "missing"}).items():
         expect(fact(page, name)).to_have_text(text)
+
+    value, error = (float(f"{shop_table[n][0]:.3g}") for n in ("log_density", "log_density_error"))
+    expect(fact(page, "Log density")).to_have_text(f"{value:g} ± {error:g}".replace("-", "−"))
 
     legends = {
         "year": ["2021", "2022", "2023", "2024", "missing"],
