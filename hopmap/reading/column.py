@@ -123,7 +123,8 @@ class Column:
     @cached_property
     def is_distinct(self) -> bool:
         # The top alone nearly always shows a repeat, and spares hashing a long edge list.
-        return all(len(part.unique()) == len(part) for part in (self.cells[:20_000], self.cells))
+        parts = self.cells[:2_000], self.cells[:50_000], self.cells
+        return all(len(part.unique()) == len(part) for part in parts)
 
     @cached_property
     def counts_rows(self) -> bool:

@@ -98,11 +98,13 @@ def _sort_rows(
     if np.ptp(lengths) or not len(targets):
         order = np.argsort((rows.astype(np.int64) << 32) + targets, kind="stable")
         return order, targets[order].astype(np.int32)
-    # Sorting pairs that are packed in one word is several times faster than argsort.
-    pairs = np.empty((len(targets), 2), "<i4")
-    pairs[:, 0], pairs[:, 1] = np.arange(len(targets), dtype=np.int32), targets
-    pairs.view("<i8").reshape(len(lengths), -1).sort()
-    return pairs[:, 0].copy(), pairs[:, 1].copy()
+    # Sorting each target with its place in one word is several times faster than argsort.
+    width, bits = int(lengths[0]), int(lengths[0]).bit_length()
+    word = np.int32 if targets.max() < 2 ** (31 - bits) else np.int64
+    keys = targets.astype(word).reshape(-1, width) << bits | np.arange(width, dtype=word)
+    keys.sort()
+    order = (keys & (2**bits - 1)) + np.arange(0, len(rows), width, dtype=word)[:, None]
+    return order.ravel(), (keys >> bits).astype(np.int32, copy=False).ravel()
 
 
 def _if_finite(values: np.ndarray, pairs: Pairs, request: Request) -> np.ndarray | None:

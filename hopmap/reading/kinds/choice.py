@@ -55,7 +55,7 @@ def choose_layout(table: Table, request: Request) -> Layout:
                 "the delimiter, or name them as source_column and target_column"
             )
         return graph
-    if graph and _grade(graph) == Grade.OVERLAPS and graph.columns[0].is_list:
+    if graph and graph.columns[0].is_list and _grade(graph) == Grade.OVERLAPS:
         return graph
     points = point_layout(table, request)
     if graph and _is_preferred(graph, points):
