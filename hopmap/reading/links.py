@@ -100,7 +100,7 @@ def _sort_rows(
         return order, targets[order].astype(np.int32)
     # Sorting each target with its place in one word is several times faster than argsort.
     width, bits = int(lengths[0]), int(lengths[0]).bit_length()
-    word = np.int32 if targets.max() < 2 ** (31 - bits) else np.int64
+    word: type[np.signedinteger] = np.int32 if targets.max() < 2 ** (31 - bits) else np.int64
     keys = targets.astype(word).reshape(-1, width) << bits | np.arange(width, dtype=word)
     keys.sort()
     order = (keys & (2**bits - 1)) + np.arange(0, len(rows), width, dtype=word)[:, None]

@@ -12,6 +12,7 @@ from hopmap.errors import InvalidInput
 from hopmap.reading.column import Column, is_whole, taken
 from hopmap.reading.ids import find_id_column
 from hopmap.reading.kinds.cell_lists import split_joined
+from hopmap.reading.kinds.evidence import count_distinct
 from hopmap.reading.kinds.layout import Layout
 from hopmap.reading.names import family
 from hopmap.reading.numbering import fit_rows
@@ -51,11 +52,12 @@ def edge_layouts(table: Table, request: Request) -> Iterator[Layout]:
         columns = [c for c in columns if sizes[family(c.name)] < 3 or c in (source, target)]
     if not table.is_named and options.kind == "edges" and (table.bare or len(columns) < 2):
         columns = table.without()[:2]
-    texts = sum(column.dtype == "text" for column in columns if not column.is_row_names)
+    texts = {c for c in columns if c.dtype == "text" and not c.is_row_names}
+    ranks = {c for c in columns if c.is_numeric and c.role == "value"} - {source, target}
     for ends in combinations(dict.fromkeys([*columns, *filter(None, (source, target))]), 2):
-        # Beside two columns of text, a number is no end for either, and is not worth weighing.
-        is_unlike = texts > 1 and ends[0].is_numeric != ends[1].is_numeric
-        if {source, target} <= {*ends, None} and (source or target or not is_unlike):
+        # Text that leads to a rank never wins over two ends of text, so it is not weighed.
+        is_idle = len(texts) > 1 and texts.intersection(ends) and ranks.intersection(ends)
+        if {source, target} <= {*ends, None} and not is_idle:
             order = [
                 (end is target, end is not source, end.role == "target", end.role != "source")
                 for end in ends
@@ -91,6 +93,9 @@ def list_layouts(table: Table, request: Request) -> Iterator[Layout]:
 
 def _is_nearly_distinct(column: Column) -> bool:
     """A few repeats pass, so that they get reported and do not change the reading."""
+    if pa.types.is_integer(column.cells.type) and not column.cells.null_count:
+        # Integers are cheap enough for a sample in which near neighbours surely repeat.
+        return count_distinct(top := column.cells[:200_000].to_numpy()) >= 0.9 * len(top)
     top = column.cells[:20_000]
     return len(top.unique()) >= 0.9 * len(top)
 
@@ -124,8 +129,6 @@ def _first_cells(table: Table) -> list[Column]:
     first = (table.without() or table.columns)[0]
     if first.is_list and table.bare and first.counts.all() and len(first) > 20:
         first = replace(first, cells=taken(first.cells, first.starts), lengths=None)
-        if pa.types.is_integer(first.cells.type) and fit_rows(first.numbers(), len(first)):
-            return [first] if first.is_distinct and not first.counts_rows else []
     return [] if first.counts_rows else [first]
 
 

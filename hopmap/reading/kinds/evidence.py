@@ -33,16 +33,16 @@ class Evidence:
 
     @cached_property
     def listers(self) -> int:
-        return _count_distinct(self.sources)
+        return count_distinct(self.sources)
 
     @property
     def reach(self) -> float:
         """Distinct targets for each distinct source. Codes and counts take few values."""
-        return _count_distinct(self.targets) / max(self.listers, 1)
+        return count_distinct(self.targets) / max(self.listers, 1)
 
     @cached_property
     def repeats(self) -> int:
-        return len(self) - _count_distinct(_keys(self.sources, self.targets))
+        return len(self) - count_distinct(_keys(self.sources, self.targets))
 
     @cached_property
     def is_supported(self) -> np.ndarray:
@@ -75,7 +75,7 @@ class Evidence:
         return (np.bincount(self.places, weights, width) / np.where(counts, counts, np.nan))[:width]
 
 
-def _count_distinct(values: np.ndarray) -> int:
+def count_distinct(values: np.ndarray) -> int:
     return int(np.count_nonzero(np.diff(np.sort(values)))) + bool(len(values))
 
 
