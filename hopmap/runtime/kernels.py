@@ -1,20 +1,35 @@
 """Loops that numba compiles, and how they share the cores."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from hashlib import sha256
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from numba import njit
 
 from hopmap.runtime.threads import thread_count, thread_map
 
-kernel = partial(njit, cache=True, nogil=True, error_model="numpy")
-"""Compiles a function of arrays and scalars. Dividing by zero gives inf or NaN, as in NumPy."""
-
 # Waking a thread takes about as long as this many simple steps.
 _LEAST_WORK = 50_000
 _SPANS_PER_THREAD = 4
+
+
+def kernel(function: Any = None, /, **options: Any) -> Any:
+    """Compile a function of arrays and scalars. Dividing by zero gives inf or NaN, as in NumPy."""
+    if function is None:
+        return partial(kernel, **options)
+    # numba's cache notices changes only in a kernel's own file, not in those that it inlines. It
+    # files each kernel by its name, so the name carries a digest of them all.
+    function.__qualname__ += f"_{_source_digest()}"
+    return njit(function, cache=True, nogil=True, error_model="numpy", **options)
+
+
+@cache
+def _source_digest() -> str:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    return sha256(b"".join(source for source in sources if b"@kernel" in source)).hexdigest()[:12]
 
 
 def in_parallel(loop: Callable[..., None], count: int, *arguments: Any, work: int) -> None:

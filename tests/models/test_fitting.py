@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from hopmap.density.refinement import refine
 from hopmap.direction.learned import FUZZY_ROUND_MODELS, ROUND_MODELS, learned_beliefs
 from hopmap.models.mlp import load_model
+from training import refinement
 from training.fitting import fit_mlp
 from training.simulation import simulate
 from training.unions import union_example
@@ -38,6 +40,17 @@ def test_the_unrolled_rounds_compute_what_the_library_does(models):
     difference = log_odds.sigmoid().numpy() - learned_beliefs(*given).probability[unrolled.entries]
     # The library rounds its states to bytes.
     assert np.abs(difference).mean() < 0.005
+
+
+def test_the_unrolled_refinement_computes_what_the_library_does():
+    case = refinement.example(4)
+    layers = {
+        name: list(map(torch.from_numpy, load_model(name).layers)) for name in refinement.INPUTS
+    }
+    layers = {name: [layer.requires_grad_() for layer in each] for name, each in layers.items()}
+    ours = refine(case.graph, case.start, case.dimension)
+    # Training solves less exactly.
+    assert np.abs(refinement.unrolled(case, layers).detach().numpy() - ours).mean() < 0.02
 
 
 def test_the_fused_product_has_the_gradient_of_the_plain_one():

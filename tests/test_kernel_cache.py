@@ -1,0 +1,27 @@
+"""An upgrade must not leave old machine code running."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import hopmap
+
+HEADER = "from hopmap.runtime.kernels import kernel\n"
+INNER = HEADER + "@kernel(inline='always')\ndef inner():\n    return {}\n"
+OUTER = HEADER + "from hopmap.inner import inner\n@kernel\ndef outer():\n    return inner()\n"
+
+
+def test_a_kernel_is_compiled_again_when_one_that_it_inlines_changes(tmp_path):
+    package = tmp_path / "hopmap"
+    shutil.copytree(Path(hopmap.__file__).with_name("runtime"), package / "runtime")
+    (package / "__init__.py").touch()
+    (package / "outer.py").write_text(OUTER)
+    script = "from hopmap.outer import outer; print(outer(), sum(outer.stats.cache_hits.values()))"
+
+    def answer_and_cache_hits(value):
+        (package / "inner.py").write_text(INNER.format(value))
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).split()
+
+    runs = [answer_and_cache_hits(value) for value in (1, 1, 22)]
+    assert runs == [[b"1", b"0"], [b"1", b"1"], [b"22", b"0"]]
