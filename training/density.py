@@ -164,38 +164,40 @@ def examples(number: int, most_arcs: int) -> dict[Filter, Example]:
 def fit_error_bars(name: Filter, network: MLP, graphs: list[Example]) -> MLP:
     """The `coverage` quantile of log |error|, less the log of what that is in standard errors.
 
-    A graph's errors go together, so the bars are then stretched to hold on graphs kept aside.
+    Where a whole region errs together, that alone would leave one graph in ten with most of its
+    bars wrong. So each graph's own coverage counts too.
     """
     graphs = [example for example in graphs if example.facts is not None]
     inputs = np.vstack([np.hstack([example.evidence, example.facts]) for example in graphs])
     sizes = np.abs(np.concatenate([example.error(name, network) for example in graphs]))
-    aside = np.arange(len(sizes)) // SETTINGS.vertices_kept % 7 == 0
 
-    def pinball(outputs, targets):
-        excess = outputs[:, 0] - targets
-        return (excess.relu() - excess * SETTINGS.coverage).mean()
+    def loss(outputs, targets):
+        excess = (outputs[:, 0] - targets).reshape(SETTINGS.graphs_per_step, -1)
+        pinball = (excess.relu() - excess * SETTINGS.coverage).mean()
+        held = (10 * excess).sigmoid().mean(dim=1)
+        return pinball + 8 * (held - SETTINGS.coverage).square().mean()
 
-    batches = np.random.default_rng(0).choice(np.flatnonzero(~aside), (SETTINGS.error_steps, 2048))
+    batches = _batches(len(graphs), SETTINGS.error_steps)
     targets = np.log(sizes / _HALF_WIDTH + 1e-3)
-    bars = fit_mlp(inputs, [targets], pinball, batches, widths=[32, 32, 1], rate=5e-3, decay=0.5)
-    stretch = np.quantile(targets[aside] - bars(inputs[aside])[:, 0], SETTINGS.coverage)
-    print(f"bars stretched by {np.exp(stretch):.2f}")
-    bars.layers[-1][-1] += stretch
-    return bars
+    return fit_mlp(inputs, [targets], loss, batches, widths=[32, 32, 1], rate=5e-3, decay=0.5)
+
+
+def _batches(graphs: int, steps: int) -> np.ndarray:
+    """For each step, some vertices of each of some graphs."""
+    rng, kept = np.random.default_rng(0), SETTINGS.vertices_kept
+    shape = SETTINGS.graphs_per_step, SETTINGS.vertices_per_step
+    first = kept * rng.integers(graphs, size=(steps, shape[0], 1))
+    return (first + rng.integers(kept, size=(steps, *shape))).reshape(steps, -1)
 
 
 def fit_filter(name: Filter, graphs: list[Example]) -> MLP:
     """Minimise the mean over graphs of the log of the mean absolute error."""
-    rng = np.random.default_rng(0)
     terms = np.vstack([example.terms for example in graphs])
     correction = np.concatenate([example.correction for example in graphs])
-    steps, kept = SETTINGS.steps, SETTINGS.vertices_kept
-    shape = SETTINGS.graphs_per_step, SETTINGS.vertices_per_step
-    first = kept * rng.integers(len(graphs), size=(steps, shape[0], 1))
-    batches = (first + rng.integers(kept, size=(steps, *shape))).reshape(steps, -1)
+    batches = _batches(len(graphs), SETTINGS.steps)
 
     def loss(gains, terms, correction):
-        error = ((gains * terms).sum(dim=1) - correction).reshape(shape)
+        error = ((gains * terms).sum(dim=1) - correction).reshape(SETTINGS.graphs_per_step, -1)
         if name != "absolute":
             error = error - error.detach().quantile(0.5, dim=1, keepdim=True)
         return (error.abs().mean(dim=1) + SLACK).log().mean()
