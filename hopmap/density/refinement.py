@@ -92,7 +92,7 @@ def refine(
         change = _think(facts, by_vertex, log_volume, state, pooled)
         state, profile = state + change[:, :STATE], profile + change[:, STATE:-2]
         own_step, anchor = change[:, -2], positive(change[:, -1]) / 100
-        weight = positive(weight + weight[graph.mirror])
+        weight = positive(weight + weight[graph.mirror]) * graph.union_trust
         pull = with_data(union, weight * (wanted - wanted[graph.mirror])).sum(axis=1)
         laplacian = Multigrid(with_data(union, weight), anchor, like=laplacian)
         log_volume = log_volume + own_step + laplacian.solve(pull, tolerance=0.01)

@@ -9,7 +9,7 @@ from hopmap.density.path import path_log_density
 from hopmap.density.refinement import is_refinable, refine
 from hopmap.density.summary import DensitySummary
 from hopmap.density.uncertainty import standard_error
-from hopmap.density.volumes import balanced_log_volume
+from hopmap.density.volumes import balanced_log_volume, with_recovered_volume
 from hopmap.findings import Findings
 from hopmap.graph.structure import Graph
 from hopmap.runtime.progress import Progress, portion, unreported
@@ -71,6 +71,7 @@ def estimate_radius(
     elif is_refinable(graph):
         log_volume = balanced_log_volume(graph, dimension, portion(progress, 0, 0.4))
         log_volume = refine(graph, log_volume, dimension, portion(progress, 0.4, 1))
+        log_volume = with_recovered_volume(graph, log_volume, dimension)
     else:
         bands = balance_bands(graph, dimension, progress)
         return RawDensity(filtered_radius(graph, bands, dimension), method, dimension, bands)

@@ -8,10 +8,10 @@ import numpy as np
 from hopmap.direction.fuzzy import SHARE_CHANNEL, is_fuzzy_union
 from hopmap.direction.learned import learned_beliefs
 from hopmap.direction.ordinal import ordinal_probability
-from hopmap.direction.probability import nearest_probability, ordering_keys
+from hopmap.direction.probability import least_degree, nearest_probability, ordering_keys
 from hopmap.direction.selection import best_lists
 from hopmap.direction.summary import DirectedSummary
-from hopmap.direction.volumes import log_volumes
+from hopmap.direction.volumes import log_volumes, pair_trust
 from hopmap.findings import Findings
 from hopmap.graph.structure import Graph, ranks_of
 from hopmap.options import DirectionMethod
@@ -122,10 +122,27 @@ def _nearest(graph: Graph, method: str, keys: np.ndarray) -> Direction:
 
 
 def _from_weights(graph: Graph, weights: np.ndarray, progress: Progress) -> Direction:
+    """The lists that UMAP's weights imply, with the volumes that guard against their few errors."""
+    # Volumes need the whole lists, even if the caller wants shorter ones.
+    whole = replace(graph, k=least_degree(graph))
+    probability, keys = _read_weights(whole, weights, portion(progress, 0, 0.4))
+    beliefs = learned_beliefs(whole, None, portion(progress, 0.4, 0.8)).revised(probability)
+    log_volume, trust = log_volumes(whole, beliefs), None
+    if graph.k == whole.k:
+        trust = pair_trust(whole, probability, log_volume)
+    else:
+        probability, keys = _read_weights(graph, weights, portion(progress, 0.8, 1))
+    graph = replace(whole, k=graph.k, log_volume=log_volume, trust=trust)
+    progress(1.0)
+    return _direction(graph, "fuzzy", probability, probability, keys)
+
+
+def _read_weights(
+    graph: Graph, weights: np.ndarray, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each arc's probability, and keys that grow with distance as a list's memberships fall."""
     beliefs = learned_beliefs(graph, weights, progress)
-    # A list's memberships fall with distance.
-    keys = -weights * (1 + beliefs.channel(SHARE_CHANNEL))
-    return _direction(graph, "fuzzy", beliefs.probability, beliefs.probability, keys)
+    return beliefs.probability, -weights * (1 + beliefs.channel(SHARE_CHANNEL))
 
 
 def _layout_dimension(graph: Graph, method: DirectionMethod, given: float | None) -> float | None:

@@ -14,9 +14,10 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import expit, logit
 
 from hopmap.direction.learned import Beliefs, visit_edges
-from hopmap.graph.structure import Graph, with_data
+from hopmap.graph.structure import Graph, entry_rows, keep_best, with_data
 from hopmap.models.mlp import load_model
 from hopmap.solvers.multigrid import Multigrid
 
@@ -39,6 +40,10 @@ _PRIOR_EDGES = 6.0
 # The largest graphs that the networks saw.
 _MAX_VERTICES = 5000
 _TOLERANCE = 0.003
+# An arc's log odds gain this much for each unit by which x falls along it.
+_TILT = 5.0
+# A pair with this chance of being wrong counts half. The floor keeps every component connected.
+_HALF_TRUSTED, _LEAST_TRUST = 0.03, 0.003
 
 
 class Opinions(NamedTuple):
@@ -121,3 +126,16 @@ def log_volumes(graph: Graph, beliefs: Beliefs) -> np.ndarray:
     # On a lattice only the numbering tells the ends apart, and its slight bias would add up.
     outputs[np.equal(*beliefs.edges.surroundings[field.ends.T]).all(axis=1), 0] = 0
     return graph.centered(field.solve(field.opinions(outputs))[0])
+
+
+def pair_trust(graph: Graph, probability: np.ndarray, log_volume: np.ndarray) -> np.ndarray:
+    """`Graph.trust` for each entry, if each vertex lists its k likeliest neighbours.
+
+    Between clusters of unlike density nearly all arcs run one way, and the few that seem to run
+    back set the height of the step. So a pair counts only if both its directions are all but
+    certain, and an arc into a larger ball has to be surer than others.
+    """
+    fall = log_volume[entry_rows(graph.arcs)] - log_volume[graph.arcs.indices]
+    tilted = expit(logit(probability.clip(1e-7, 1 - 1e-7)) + _TILT * fall.astype(np.float32))
+    doubt = np.abs(keep_best(graph.arcs, probability, graph.k)[1] - tilted)
+    return (1 / (1 + ((doubt + doubt[graph.mirror]) / _HALF_TRUSTED) ** 2)).clip(_LEAST_TRUST)

@@ -38,6 +38,8 @@ class Graph:
     """The place of each arc in its list, from 0 for the nearest, if that is known."""
     values: np.ndarray | None = None
     """An undirected input's own value for each arc, such as a weight."""
+    trust: np.ndarray | None = None
+    """How much each recovered arc's pair counts as evidence of the radii, from 0 to 1."""
     kind: GraphKind = "knn"
     points: np.ndarray | None = None
     """Coordinates whose Euclidean distances are `distances`."""
@@ -113,9 +115,17 @@ class Graph:
     @cached_property
     def union_distances(self) -> np.ndarray:
         """The known length of each entry of `union`."""
-        lengths = np.zeros(self.union.nnz)
-        lengths[self.union.data & OUTWARD > 0] = self.distances
-        return np.maximum(lengths, lengths[self.mirror])
+        return self._by_pair(self.distances, np.float64)
+
+    @cached_property
+    def union_trust(self) -> np.ndarray | np.float32:
+        """The `trust` of each entry of `union`, or 1 for all."""
+        return np.float32(1) if self.trust is None else self._by_pair(self.trust, np.float32)
+
+    def _by_pair(self, by_arc: np.ndarray | None, dtype: type) -> np.ndarray:
+        values: np.ndarray = np.zeros(self.union.nnz, dtype)
+        values[self.union.data & OUTWARD > 0] = by_arc
+        return np.maximum(values, values[self.mirror])
 
     @property
     def grounding(self) -> np.ndarray:
@@ -140,7 +150,7 @@ class Graph:
 
     def arc_data(self, arcs: slice | np.ndarray) -> dict[str, Any]:
         """The fields that have an entry for each arc, for some arcs."""
-        fields = {"distances": self.distances, "ranks": self.ranks, "values": self.values}
+        fields = {name: getattr(self, name) for name in ("distances", "ranks", "values", "trust")}
         return {name: data[arcs] for name, data in fields.items() if data is not None}
 
     def largest(self, count: int) -> Self:

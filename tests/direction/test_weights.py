@@ -59,13 +59,28 @@ def test_real_connectivities_give_the_arcs_and_the_radii(name):
     case = cases.real(name, k=K, n=1200)
     result = recover(connectivities(case.points, K))
     assert wrong_share(result, case.arcs) < 0.015
-    assert spearmanr(result.radius, case.radius)[0] > 0.8
+    assert spearmanr(result.radius, case.radius)[0] > 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_wrong_bridges_do_not_flatten_the_step_between_clusters(seed):
+    points = np.random.default_rng(seed).standard_normal((1200, 8))
+    points[:400] = 0.6 * points[:400] + 4.5 * np.eye(8)[0]
+    truth, found = knn(points, K)[0][:, -1], recover(connectivities(points, K)).radius
+
+    def step(radius):
+        return np.log(radius[400:]).mean() - np.log(radius[:400]).mean()
+
+    # Taking every recovered arc as certain gives half the step, and a correlation below 0.95.
+    assert step(found) == pytest.approx(step(truth), rel=0.3)
+    assert spearmanr(found, truth)[0] > 0.97
 
 
 def test_a_smaller_k_takes_the_nearest_of_a_fuzzy_union(weights):
     result = recover(weights, k=7)
     assert method(result) == "fuzzy"
     assert wrong_share(result, knn_matrix(POINTS, 7)) < 0.12
+    assert spearmanr(result.radius, knn(POINTS, 7)[0][:, -1])[0] > 0.93
 
 
 @pytest.mark.parametrize("kept", ["region", "most"])
