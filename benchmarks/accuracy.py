@@ -9,6 +9,7 @@ import argparse
 import subprocess
 import tempfile
 import timeit
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -315,6 +316,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--dadapy", type=Path, metavar="PYTHON")
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", hopmap.HopmapWarning)
     for name in arguments.sections or SECTIONS:
         print(f"\n## {name}\n\n{SECTIONS[name].__doc__}")
         SECTIONS[name](Run(arguments.seed, arguments.dadapy))

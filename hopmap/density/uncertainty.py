@@ -5,6 +5,8 @@ level is also only as firm as the arcs that tie it to the rest. A small network 
 fitted so that 1.645 errors hold the truth nine times in ten.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from hopmap.graph.structure import MUTUAL, Graph, with_data
@@ -23,6 +25,9 @@ _ONE_WAY_WEIGHT = 0.15
 
 def standard_error(graph: Graph, bands: Bands, name: Filter) -> np.ndarray:
     network, facts = load_model(f"density_{name}_error"), level_facts(graph, name)
+    # Even confirmed arcs, which are filtered as given ones are, leave more doubt.
+    overall = np.c_[bands.overall[:, :-1], np.full(len(bands.overall), graph.recovered)]
+    bands = replace(bands, overall=overall)
 
     def block(start: int) -> np.ndarray:
         rows = slice(start, start + BLOCK)

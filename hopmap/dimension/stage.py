@@ -59,13 +59,14 @@ def _with_parts(found: Findings, summary: DimensionSummary) -> DimensionSummary:
 
 
 def _with_error(summary: DimensionSummary, estimate: float) -> tuple[float, float]:
-    """The one whole number in the range, or else the estimate; and a standard error."""
+    """The one whole number in or next to the range, or else the estimate; and a standard error."""
     if not (summary.low and summary.high):
         return estimate, 0
-    if ceil(summary.low) == floor(summary.high):
-        return ceil(summary.low), abs(ceil(summary.low) - estimate) / 2
     # Nine times in ten is 1.645 standard errors to either side.
-    return estimate, (summary.high - summary.low) / (2 * 1.645)
+    error = (summary.high - summary.low) / (2 * 1.645)
+    if (whole := ceil(summary.low - error / 2)) == floor(summary.high + error / 2):
+        return whole, abs(whole - estimate) / 2
+    return estimate, error
 
 
 def estimate_dimension(graph: Graph, *, method: str) -> DimensionSummary:

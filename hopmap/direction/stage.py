@@ -17,7 +17,6 @@ from hopmap.graph.structure import Graph, ranks_of
 from hopmap.options import DirectionMethod
 from hopmap.runtime.progress import Progress, portion, unreported
 from hopmap.section import Caveat
-from hopmap.solvers.bradley_terry import fit_strengths
 from hopmap.solvers.overlap import is_informative, read_overlap
 
 # Past any of these, `auto` keeps to `learned`: a layout would gain too little for its time.
@@ -98,22 +97,12 @@ def recover_direction(
             progress=portion(progress, share, 0.95),
         )
         if placed is not None:
-            graph = replace(graph, log_volume=log_volumes(graph, beliefs.revised(placed)))
-            direction = _direction(graph, "ordinal", placed, placed)
+            log_volume = log_volumes(graph, beliefs.revised(placed))
+            graph = replace(graph, log_volume=log_volume, confirmed=True)
             progress(1.0)
-            return replace(direction, graph=_with_true_slope(direction.graph, dimension))
+            return _direction(graph, "ordinal", placed, placed)
     progress(1.0)
     return _direction(graph, "learned", learned, learned)
-
-
-def _with_true_slope(graph: Graph, dimension: float) -> Graph:
-    """Over the long paths of a low dimension, the learned volumes overstate a trend by a quarter.
-
-    Arcs that a layout has confirmed are sure enough to rank, and their strengths do not.
-    """
-    assert graph.log_volume is not None
-    ranked = -fit_strengths(graph, unreported) * dimension / (dimension + 2)
-    return replace(graph, log_volume=(graph.log_volume + ranked) / 2)
 
 
 def _nearest(graph: Graph, method: str, keys: np.ndarray) -> Direction:

@@ -51,7 +51,7 @@ def _in_pieces(graph: Graph) -> Caveat | None:
     if len(graph.sizes) == 1 or graph.points is not None:
         return None
     unknown = "Their places on the map mean nothing"
-    if graph.distances is None:
+    if graph.distances is None and graph.kind != "threshold":
         unknown = "Their densities are not comparable, and their places on the map mean nothing"
     return Caveat(
         code="several_components",

@@ -18,7 +18,7 @@ def last_before_gap(sizes: np.ndarray) -> float:
     if largest <= _GAP * median:
         return largest
     upper = np.r_[median, np.sort(sizes[sizes > median]), np.inf]
-    return float(upper[np.argmax(upper[1:] > _GAP * upper[:-1])])
+    return float(upper[np.argmax(upper[1:] / _GAP > upper[:-1])])
 
 
 class Bulk(NamedTuple):

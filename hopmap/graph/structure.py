@@ -30,6 +30,8 @@ class Graph:
     directed: bool = True
     recovered: bool = False
     """The direction is an estimate: the input had none."""
+    confirmed: bool = False
+    """A layout bears that estimate out, so its arcs are sure enough to rank as given ones are."""
     log_volume: np.ndarray | None = None
     """Each vertex's d · log r, if that was estimated along with the direction."""
     distances: np.ndarray | None = None

@@ -87,11 +87,12 @@ def split_into_bands(
     local = np.array([*np.asinh(2 * np.array(terms)), np.log(overlap + 0.02) + 1, 2 * returned - 1])
     local = local.astype(np.float32).T
     moments = np.array([hubness, hubness**2, hubness**2 * hubness, hubness * local[:, 0], overlap])
+    is_guessed = graph.recovered and not graph.confirmed
     overall = np.c_[
         np.log(graph.component_means(np.abs(local)) + 0.01),
         graph.component_means(moments.T),
         np.log(graph.sizes),
-        np.tile([np.log(graph.k), np.log(dimension), graph.recovered], (len(graph.sizes), 1)),
+        np.tile([np.log(graph.k), np.log(dimension), is_guessed], (len(graph.sizes), 1)),
     ]
     return Bands(
         rough=rough,

@@ -24,9 +24,9 @@ def balance_bands(graph: Graph, dimension: float, progress: Progress) -> Bands:
 
     v would be −d log r if one-way arcs were as long as others. But they reach the rim of the
     ball, where the mean square distance is (d + 2) / d times that inside it. Recovered arcs
-    are too unsure to rank, and bring volumes of their own.
+    that no layout confirms are too unsure to rank, and bring volumes of their own.
     """
-    if graph.log_volume is None:
+    if graph.log_volume is None or graph.confirmed:
         rough = fit_strengths(graph, portion(progress, 0, 0.7)) * dimension / (dimension + 2)
     else:
         rough = -graph.log_volume

@@ -12,11 +12,13 @@ _WIDEST_LOG_RADIUS = 30.0
 def filtered_radius(graph: Graph, bands: Bands, dimension: float) -> np.ndarray:
     """The radii that the `radius` filter makes of the bands of a rough log density.
 
-    Volumes that came with a recovered direction need no filter.
+    Volumes that came with a recovered direction need no filter. Over the long paths of a low
+    dimension they overstate a trend by a quarter, which confirmed arcs do not, so both count.
     """
-    log_volume = graph.log_volume
-    if log_volume is None:
-        log_volume = np.log(list_lengths(graph)) - bands.filtered(load_filter("radius"))
+    volumes = [] if graph.log_volume is None else [graph.log_volume]
+    if not volumes or graph.confirmed:
+        volumes.append(np.log(list_lengths(graph)) - bands.filtered(load_filter("radius")))
+    log_volume = np.mean(volumes, axis=0)
     return radius_of_volume(graph, log_volume, dimension)
 
 

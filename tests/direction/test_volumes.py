@@ -41,7 +41,8 @@ def test_a_few_edges_do_not_shift_like_clusters_apart():
         points[500:, 0] += 7
         links = undirected(knn_matrix(points, 15))
         assert csgraph.connected_components(links)[0] == 1
-        error = np.log(radius(links) / knn(points, 15)[0][:, -1])
+        found = hopmap.analyze(adjacency=links, dimension=8, compute=["density"]).radius
+        error = np.log(found / knn(points, 15)[0][:, -1])
         shifts.append(error[500:].mean() - error[:500].mean())
     # Within a cluster, log r has a standard deviation of 0.18.
     assert np.abs(shifts).mean() < 0.07

@@ -44,7 +44,7 @@ def test_a_comparison_brings_the_table_of_clusters(run):
 
 def test_a_dash_puts_the_table_alone_on_standard_output(run):
     outcome = run("-o - --compute density,directed --compute dimension")
-    assert pl.read_csv(outcome.stdout_bytes).shape == (150, 6)
+    assert pl.read_csv(outcome.stdout_bytes).shape == (150, 7)
     assert "dimension" in outcome.stderr
 
 

@@ -40,7 +40,7 @@ def test_a_data_directory_of_format_1_is_served_and_its_open_jobs_run(start_serv
     saved = SavedResult.from_ranges(pa.py_buffer(get(line, "result.hopmap").content))
     assert saved.vertices.to_pydict() == vertices
     old = restore(saved)
-    assert old.vertices().to_pydict() == vertices
+    assert old.vertices().to_pydict() == vertices | {"log_density_error": [None] * len(old.ids)}
     place = old.place(neighbors=[["e", "f", "d"]]).embedding[0, 0]
     assert min(old.embedding[3:6, 0]) < place < max(old.embedding[3:6, 0])
     later = hopmap.analyze(points=LINE, ids=old.ids, align_to=old)

@@ -10,7 +10,8 @@ from hopmap_worker.store.inputs import FILE, FOLDER, Inputs
 from hopmap_worker.store.location import Address
 
 MAX_PARTS = 10_000
-PATIENCE_SECONDS = 60
+# A missing bucket looks like an outage, and a misspelt name should not keep its sender waiting.
+PATIENCE_SECONDS = 10
 
 
 def allowed_source(settings: Settings, source: str) -> Address:
