@@ -134,7 +134,8 @@ def test_users_text_stays_one_short_line(result, written):
 
 def test_every_column_can_be_drawn_and_clusters_are_named_by_their_labels(written):
     points = np.r_[gaussian(150, 2), gaussian(100, 2, seed=1) + 30]
-    labels = {"cluster": ["near"] * 150 + ["far"] * 100, "none": pa.nulls(250)}
+    labels = {"condition": ["a", "a", "a", "b", "b"] * 50}
+    labels |= {"cluster": ["near"] * 150 + ["far"] * 100, "none": pa.nulls(250)}
     result = hopmap.analyze(points=points, labels=labels, compute=["all"], compare="cluster")
     for name in result.vertices().column_names:
         written.clear()

@@ -47,4 +47,5 @@ class ClustersSummary(Section):
     def in_words(self) -> list[str]:
         unassigned = f", and {self.unassigned:,} rows in none" if self.unassigned else ""
         lines = [line for each in self.largest[:_MOST_PRINTED] for line in each.in_words()]
-        return [f"{self.count:,}{unassigned}", *lines]
+        hint = " (no valley parts the graph; a higher resolution would cut it)" * (self.count == 1)
+        return [f"{self.count:,}{unassigned}{hint}", *lines]

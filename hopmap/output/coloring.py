@@ -29,9 +29,10 @@ def _ramp(stops: np.ndarray) -> np.ndarray:
 # it, so it keeps its order for colour-blind eyes and in grey.
 RISING = _ramp(_colors("4636c9 7d2fc0 b02fa0 d44a7c e96c5c f89441 fdc328 f0f921"))
 DIVERGING = _ramp(_colors("2f8cff 8fb8ea d9d9d9 f0a877 f2601a"))
-# The first ten are from Petroff (2021), "Accessible color sequences for data visualization".
+# The first ten are from Petroff (2021), "Accessible color sequences for data visualization", with a
+# mint and a pink in place of its greys, since grey is for null.
 PALETTE = _colors(
-    "3f90da ffa90e bd1f01 94a4a2 832db6 a96b59 e76300 b9ac70 717581 92dadd "
+    "3f90da ffa90e bd1f01 44bb99 832db6 a96b59 e76300 b9ac70 ffaabb 92dadd "
     "4cc76a f58cc8 f3ee6b 1b8a7a c5a3ff d6338f a6d854 5a5ce0 ffd0b0 f4f4f4"
 )
 

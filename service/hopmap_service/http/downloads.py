@@ -150,7 +150,8 @@ def get_plot(path: JobPath, query: PlotQuery) -> Response:
     if (plot := result.plot) is None:
         raise Refusal(
             "not_computed",
-            "the job has no map of its own; submit an analysis with embedding in compute",
+            "the job has no picture; an analysis needs embedding in compute, and placed rows are "
+            "shown over their parent's map in the viewer",
         )
     if query.color is not None:
         plot = draw(result.vertices, result.summary.model_dump(), query.color)
