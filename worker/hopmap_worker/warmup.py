@@ -21,7 +21,7 @@ def load_kernels() -> None:
     )
     analyze(points=points[:, :2], distances="rank", compute=["density"])
     analyze(points=points, sweep=[5]).place(points=points[:2] / 2)
-    analyze(points=points[:100, :3].astype(np.float32), embedding_method="ordinal")
+    analyze(points=points[:200, :3].astype(np.float32), embedding_method="ordinal")
     analyze(points=points.astype(np.float32), compute=["directed"]).place(points=points[:2])
     analyze(
         neighbors=nearest(points[:, :2], 8).indices, distances="rank", embedding_method="ordinal"
