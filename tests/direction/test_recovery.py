@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import block_diag, csgraph, csr_array
 
+import hopmap
 from hopmap.direction.stage import recover_direction
 from hopmap.graph.structure import build_graph, entry_rows, with_data
 from tests.samples import gaussian, knn_matrix, undirected, uniform
@@ -126,6 +127,17 @@ def test_tied_distances_share_the_last_places():
     graph, _ = union_graph(knn_matrix(gaussian(100, 4), 5), 5)
     direction = recover(replace(graph, distances=np.ones(graph.arcs.nnz)))
     assert direction.confidence == pytest.approx(np.repeat(5 / graph.out_degree, 5))
+
+
+def test_learned_does_not_depend_on_the_numbering():
+    links = undirected(knn_matrix(gaussian(600, 6), 10))
+    order = np.random.default_rng(0).permutation(600)
+    first, second = (
+        hopmap.analyze(adjacency=matrix, compute=["directed"], direction_method="learned").directed
+        for matrix in (links, links[order][:, order])
+    )
+    # Rounding may swap two arcs that are all but tied.
+    assert first[order][:, order].multiply(second).nnz > 0.998 * first.nnz
 
 
 def test_learned_does_not_depend_on_the_thread_count(monkeypatch):
