@@ -11,6 +11,7 @@ from hopmap.dimension.distance import RANGE_MODEL, distance_statistics
 from hopmap.dimension.list_statistics import ARC_FACTS, LISTS_MODEL, PLACES, list_statistics
 from hopmap.dimension.stage import estimate_dimension
 from hopmap.graph.structure import Graph
+from hopmap.graph.summary import FILTERED_KINDS
 from hopmap.models.mlp import MLP
 from hopmap.solvers.overlap import (
     DIRECTED_MODEL,
@@ -55,7 +56,7 @@ _DISTANCES = [
 ]
 _LISTS = [
     *(*_GRAPH, "mean length", "length spread", "full lists", "empty lists"),
-    *("thinned", "truncated", "threshold", "ranked"),
+    *(*FILTERED_KINDS, "ranked"),
     *(f"{fact} of the {place}" for place in PLACES for fact in ARC_FACTS),
 ]
 INPUTS = {

@@ -15,6 +15,7 @@ import numpy as np
 from scipy.special import digamma
 
 from hopmap.graph.structure import OUTWARD, Graph, with_data
+from hopmap.graph.summary import FILTERED_KINDS
 from hopmap.models.mlp import MLP, load_model
 from hopmap.runtime.kernels import in_parallel, kernel
 from hopmap.runtime.progress import Progress, unreported
@@ -32,7 +33,7 @@ PAIR_FACTS = (
 )
 VERTEX_FACTS = (
     *("log length", "full", "log in-degree", "never listed", "returned", "log k", "log dimension"),
-    *("ranked", "thinned", "truncated", "threshold", "log mean length"),
+    *("ranked", *FILTERED_KINDS, "log mean length"),
 )
 _BLOCK = 4096
 
@@ -65,7 +66,7 @@ class Facts:
             2 * returned / length.clip(1) - 1,
             # The caps are where training stopped.
             *(min(np.log(k / 15), 1.5), min(np.log(dimension / 5), 2.5), graph.ranks is not None),
-            *(graph.kind == kind for kind in ("thinned", "truncated", "threshold")),
+            *(graph.kind == kind for kind in FILTERED_KINDS),
             3 * np.log(length.mean() / k),
         ]
         vertices = np.stack(np.broadcast_arrays(*columns), axis=1, dtype=np.float32)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hopmap.graph.structure import MUTUAL, OUTWARD, Graph
+from hopmap.graph.summary import FILTERED_KINDS
 from hopmap.solvers.overlap import graph_statistics
 
 LISTS_MODEL = "dimension_lists"
@@ -14,7 +15,7 @@ def list_statistics(graph: Graph) -> np.ndarray:
     """`graph_statistics`, the spread of the lists' lengths, and `ARC_FACTS` at each of `PLACES`."""
     share = graph.out_degree / graph.k
     lengths = [share.mean(), share.std(), np.mean(share >= 1), np.mean(share == 0)]
-    kinds = [graph.kind == kind for kind in ("thinned", "truncated", "threshold")]
+    kinds = [graph.kind == kind for kind in FILTERED_KINDS]
     ranked = graph.ranks is not None
     by_place = _by_place(graph) if ranked else np.zeros(len(PLACES) * len(ARC_FACTS))
     return np.r_[graph_statistics(graph), lengths, kinds, ranked, by_place]

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hopmap.graph.copies import near_heaps
-from hopmap.graph.summary import GraphKind
+from hopmap.graph.summary import FILTERED_KINDS, GraphKind
 from hopmap.runtime.kernels import in_parallel, kernel
 
 OUTWARD, INWARD, MUTUAL = 1, 2, 3
@@ -75,7 +75,7 @@ class Graph:
 
     @property
     def is_filtered(self) -> bool:
-        return self.kind in ("thinned", "truncated", "threshold")
+        return self.kind in FILTERED_KINDS
 
     @property
     def scale(self) -> np.ndarray:

@@ -15,6 +15,7 @@ class SearchSummary(Section):
 
 
 GraphKind = Literal["knn", "thinned", "truncated", "threshold", "union", "other"]
+FILTERED_KINDS = ("thinned", "truncated", "threshold")
 
 
 class Evidence(Section):

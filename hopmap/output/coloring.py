@@ -12,7 +12,7 @@ from hopmap.stages import Role
 
 LEAST_SPAN = 0.5
 """The ramp covers at least this much log density, so that an even density looks even."""
-_FEW_WHOLE_NUMBERS = 30
+FEW_WHOLE_NUMBERS = 30
 """A label with no more distinct whole numbers than this names classes, and is no quantity."""
 
 
@@ -70,7 +70,7 @@ def coloring(field: pa.Field, column: pa.ChunkedArray) -> Scale | Classes:
         if heading.role is not Role.LABEL:
             return _scale(values, title, field.name)
         distinct = np.unique(values[~np.isnan(values)])
-        if len(distinct) > _FEW_WHOLE_NUMBERS or (distinct % 1).any():
+        if len(distinct) > FEW_WHOLE_NUMBERS or (distinct % 1).any():
             return _scale(values, title, None)
         column = pc.if_else(np.isnan(values), None, column)
     return _classes(column, title)

@@ -6,12 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hopmap.output.coloring import FEW_WHOLE_NUMBERS
 from hopmap.reading.column import MISSING
 from hopmap.stages import Role
 
 MOST_CATEGORIES = 100
-FEW_WHOLE_NUMBERS = 30
-"""A label with no more distinct whole numbers than this names classes, and is no quantity."""
 SAMPLE_ROWS = 100_000
 TIME_TYPES = [pa.timestamp(unit, zone) for unit in ("us", "ns") for zone in (None, "UTC")]
 """Microseconds reach every year, but only nanoseconds parse the nine decimals of pandas."""
