@@ -50,6 +50,19 @@ def test_rows_that_cannot_be_placed_lead_to_the_form(page, shop):
     expect(page.locator("#curl")).to_contain_text(f"onto={shop['id']}")
 
 
+# The earlier map shows only for a moment, which a busy machine can poll past.
+RECORD_CHECKED = """
+const { get, set } = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "checked");
+Object.defineProperty(HTMLInputElement.prototype, "checked", {
+  get,
+  set(value) {
+    this.wasChecked ||= value;
+    set.call(this, value);
+  },
+});
+"""
+
+
 def test_an_aligned_map_comes_from_the_earlier_one_and_outlives_it(new_page, server):
     points, options = gaussian(170, 2), {"compute": ["embedding"], "embedding_method": "mds"}
     ids = np.array([f"v{row}" for row in range(len(points))])
@@ -58,9 +71,11 @@ def test_an_aligned_map_comes_from_the_earlier_one_and_outlives_it(new_page, ser
     later = server.run(points=points[::-1], ids=ids[::-1], align_to=first["id"], **options)
     placed = server.run(neighbors=ids[knn(points[:150], 12)[1][:2]], onto=first["id"])
     page = new_page(server, statuses=[404], reduced_motion="no-preference")
+    page.add_init_script(RECORD_CHECKED)
     screen = Screen(page, later, table_of(server, later))
     expect(page.locator("#relation")).to_contain_text("150 shared, 20 added, 0 removed")
-    expect(page.get_by_label("Earlier")).to_be_checked()
+    earlier_button = page.get_by_label("Earlier")
+    screen.until(lambda: earlier_button.evaluate("input => input.wasChecked"))
     expect(page.get_by_label("Now")).to_be_checked()
     screen.until(screen.shows)
 
