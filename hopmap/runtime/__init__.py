@@ -1,1 +1,1 @@
-"""How work runs: compiled kernels, threads, progress and limits."""
+"""How work runs: compiled kernels, threads, progress, limits and the machine."""

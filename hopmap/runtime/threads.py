@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from hopmap.runtime.machine import usable_cores
 from hopmap.runtime.progress import Progress, unreported
 
 Item = TypeVar("Item")
@@ -21,8 +22,7 @@ _blas_limits: list[ExitStack] = []
 
 def thread_count() -> int:
     """`NUMBA_NUM_THREADS`, or else the cores that this process may use."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return int(os.environ.get("NUMBA_NUM_THREADS") or cores or 1)
+    return int(os.environ.get("NUMBA_NUM_THREADS") or usable_cores())
 
 
 def thread_map(

@@ -22,7 +22,7 @@ from pydantic_settings import NoDecode
 
 from hopmap.options import CommaSeparated
 from hopmap.runtime.limits import Limits
-from hopmap_worker.machine import usable_memory
+from hopmap.runtime.machine import usable_memory
 from hopmap_worker.queue.redis_url import celery_settings
 from hopmap_worker.store.location import Address, parse_location
 

@@ -11,8 +11,8 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
+from hopmap.runtime.machine import usable_cores
 from hopmap_worker.logs import configure_logging
-from hopmap_worker.machine import usable_cores
 from hopmap_worker.problems import StorageUnavailable
 from hopmap_worker.processes import STOP_SIGNALS, Child, die_with_parent, in_background
 from hopmap_worker.queue.broker import GENERAL_QUEUE, SMALL_QUEUE, TASK, Broker

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from math import ceil
 from pathlib import Path
 
@@ -14,13 +15,19 @@ CGROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    quotas = [*_limits("", "cpu.max"), *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
-    return min([cores, *(ceil(quota / period) for quota, period in quotas)])
+    return min([cores, *_core_quotas()])
 
 
 def usable_memory() -> int:
     limits = [*_limits("", "memory.max"), *_limits("memory", "memory.limit_in_bytes")]
     return min([psutil.virtual_memory().total, *(limit for (limit,) in limits)])
+
+
+@cache
+def _core_quotas() -> list[int]:
+    """Read once, since every parallel loop asks."""
+    quotas = [*_limits("", "cpu.max"), *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
+    return [ceil(quota / period) for quota, period in quotas]
 
 
 def _limits(controller: str, *files: str) -> Iterator[list[int]]:

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from hopmap_worker import machine
+from hopmap.runtime import machine
+from hopmap.runtime.threads import thread_count
 from hopmap_worker.running.slot import slots
 from hopmap_worker.settings import Settings
 
@@ -25,5 +26,8 @@ def test_defaults_follow_the_quotas(tmp_path, monkeypatch, membership, files, co
     monkeypatch.setattr(machine, "CGROUPS", tmp_path)
     monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "membership")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    monkeypatch.setattr(machine, "_core_quotas", machine._core_quotas.__wrapped__)
+    monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
+    assert thread_count() == cores
     assert slots(Settings(), 1)[0].arguments[0] == str(cores)
     assert machine.usable_memory() == (memory or machine.psutil.virtual_memory().total)
