@@ -1,11 +1,16 @@
-"""An upgrade must not leave old machine code running."""
+"""Compiling kernels. An upgrade must not leave old machine code running."""
 
+import gc
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+from numba import TypingError
+
 import hopmap
+from hopmap.runtime.kernels import kernel
 
 HEADER = "from hopmap.runtime.kernels import kernel\n"
 INNER = HEADER + "@kernel(inline='always')\ndef inner():\n    return {}\n"
@@ -25,3 +30,18 @@ def test_a_kernel_is_compiled_again_when_one_that_it_inlines_changes(tmp_path):
 
     runs = [answer_and_cache_hits(value) for value in (1, 1, 22)]
     assert runs == [[b"1", b"0"], [b"1", b"1"], [b"22", b"0"]]
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_compiling_leaves_the_garbage_collector_as_it_was(is_enabled):
+    @kernel
+    def unsound():
+        return object()
+
+    (gc.enable if is_enabled else gc.disable)()
+    try:
+        with pytest.raises(TypingError):
+            unsound()
+        assert gc.isenabled() == is_enabled
+    finally:
+        gc.enable()

@@ -1,6 +1,8 @@
 """Loops that numba compiles, and how they share the cores."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from hashlib import sha256
 from itertools import pairwise
@@ -8,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.extending import is_jitted
 
 from hopmap.runtime.threads import thread_count, thread_map
 
@@ -23,7 +26,24 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     # numba's cache notices changes only in a kernel's own file, not in those that it inlines. It
     # files each kernel by its name, so the name carries a digest of them all.
     function.__qualname__ += f"_{_source_digest()}"
-    return njit(function, cache=True, nogil=True, error_model="numpy", **options)
+    # No kernel is passed as a function pointer, which would need one more wrapper compiled.
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = njit(function, cache=True, nogil=True, **options)
+    if is_jitted(dispatcher):
+        dispatcher.compile = _collector_paused()(dispatcher.compile)
+    return dispatcher
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """numba's many small objects set off full collections, which take a sixth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @cache
