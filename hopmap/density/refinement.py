@@ -8,13 +8,14 @@ whole graph. `training.refinement` fits the rounds end to end on simulations.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from math import e
 from typing import Self
 
 import numpy as np
 from scipy.special import digamma
 
-from hopmap.graph.structure import OUTWARD, Graph, with_data
+from hopmap.graph.structure import OUTWARD, Graph, entry_rows, with_data
 from hopmap.graph.summary import FILTERED_KINDS
 from hopmap.models.mlp import MLP, load_model
 from hopmap.runtime.kernels import in_parallel, kernel
@@ -35,7 +36,10 @@ VERTEX_FACTS = (
     *("log length", "full", "log in-degree", "never listed", "returned", "log k", "log dimension"),
     *("ranked", *FILTERED_KINDS, "log mean length"),
 )
-_BLOCK = 4096
+# A vertex carries its state, two numbers for the profile of its list, and these, all in one row.
+_VOLUME, _LENGTH = STATE + 2, STATE + 3
+# About this many pairs go through the networks at once, so that they stay in the cache.
+_BLOCK = 2**13
 
 
 @dataclass(frozen=True)
@@ -43,34 +47,54 @@ class Facts:
     """What the rounds read of a graph. Arrays of pairs are aligned with `Graph.union`."""
 
     graph: Graph
-    place: np.ndarray
-    """Where j stands in the list of i, up to 1 for the last; 0 if it does not, or unranked."""
-    depth: np.ndarray
-    """The expected log of the share of the ball of i that is nearer than j."""
-    vertices: np.ndarray
-    """`VERTEX_FACTS`, each of about unit size."""
+    ranks: np.ndarray
+    """Where j stands in the list of i, and i in that of j, from 1; 0 if not, or unranked."""
+    harmonic: np.ndarray
+    """For each rank, the expected log of the volume that is nearer, up to a constant."""
+    own: np.ndarray
+    """Those of `VERTEX_FACTS` that vary between vertices. All are of about unit size."""
+    overall: np.ndarray
 
     @classmethod
     def of(cls, graph: Graph, dimension: float) -> Self:
         union, k, length = graph.union, graph.k, graph.out_degree
-        place, depth = np.zeros((2, union.nnz), np.float32)
+        ranks = np.zeros((union.nnz, 2), np.uint16)
         if graph.ranks is not None:
-            lists, whole = union.data & OUTWARD > 0, np.repeat(length, length)
-            harmonic = digamma(np.arange(1, length.max() + 1), dtype=np.float32)
-            place[lists] = np.divide(graph.ranks + 1, whole, dtype=np.float32)
-            depth[lists] = harmonic[graph.ranks] - harmonic[whole - 1]
+            ranks[:, 0][union.data & OUTWARD > 0] = graph.ranks + 1
+            ranks[:, 1] = ranks[:, 0][graph.mirror]
+        harmonic = digamma(np.arange(length.max() + 1).clip(1), dtype=np.float32)
         returned = length + graph.in_degree - np.diff(union.indptr)
-        columns = [
+        own = [
             *(np.log((length + 0.5) / (k + 0.5)), length >= k),
             *(np.log((graph.in_degree + 1) / (k + 1)), graph.in_degree == 0),
             2 * returned / length.clip(1) - 1,
+        ]
+        overall = [
             # The caps are where training stopped.
             *(min(np.log(k / 15), 1.5), min(np.log(dimension / 5), 2.5), graph.ranks is not None),
             *(graph.kind == kind for kind in FILTERED_KINDS),
             3 * np.log(length.mean() / k),
         ]
-        vertices = np.stack(np.broadcast_arrays(*columns), axis=1, dtype=np.float32)
-        return cls(graph, place, depth, vertices)
+        return cls(
+            graph, ranks, harmonic, np.stack(own, axis=1, dtype=np.float32), np.array(overall)
+        )
+
+    # Training takes these three for the whole graph. The rounds form them a block at a time.
+
+    @property
+    def vertices(self) -> np.ndarray:
+        return np.c_[self.own, np.tile(self.overall, (self.graph.n, 1))].astype(np.float32)
+
+    @property
+    def place(self) -> np.ndarray:
+        """The rank of j as a share of the list of i."""
+        return self.ranks[:, 0] / self.graph.out_degree[entry_rows(self.graph.union)].clip(1)
+
+    @property
+    def depth(self) -> np.ndarray:
+        """The expected log of the share of the ball of i that is nearer than j."""
+        rank, length = self.ranks[:, 0], self.graph.out_degree[entry_rows(self.graph.union)]
+        return (rank > 0) * (self.harmonic[rank] - self.harmonic[length])
 
 
 def is_refinable(graph: Graph) -> bool:
@@ -86,16 +110,20 @@ def refine(
     Time: O(nk) a round.
     """
     facts, union, laplacian = Facts.of(graph, dimension), graph.union, None
-    state, profile = np.zeros((graph.n, STATE), np.float32), np.zeros((graph.n, 2), np.float32)
+    carried = np.zeros((graph.n, STATE + 4), np.float32)
+    carried[:, _LENGTH] = graph.out_degree
+    wanted, weight = np.empty(union.nnz, np.float32), np.empty(union.nnz, np.float32)
     for done, models in enumerate(zip(PAIR_MODELS, VERTEX_MODELS, strict=True), 1):
+        carried[:, _VOLUME] = log_volume
         by_pair, by_vertex = map(load_model, models)
-        pooled, (wanted, weight) = _hear_pairs(facts, by_pair, log_volume, state, profile)
-        change = _think(facts, by_vertex, log_volume, state, pooled)
-        state, profile = state + change[:, :STATE], profile + change[:, STATE:-2]
-        own_step, anchor = change[:, -2], positive(change[:, -1]) / 100
-        weight = positive(weight + weight[graph.mirror]) * graph.union_trust
-        pull = with_data(union, weight * (wanted - wanted[graph.mirror])).sum(axis=1)
-        laplacian = Multigrid(with_data(union, weight), anchor, like=laplacian)
+        carried, own_step, anchor = _round(facts, by_pair, by_vertex, carried, wanted, weight)
+        in_parallel(_join_ends, union.nnz, graph.mirror, wanted, weight, work=4 * union.nnz)
+        for part in np.array_split(weight, union.nnz // (8 * _BLOCK) + 1):
+            part[:] = positive(part)
+        weight *= graph.union_trust
+        wanted *= weight
+        laplacian = Multigrid(with_data(union, weight), positive(anchor) / 100, like=laplacian)
+        pull = with_data(union, wanted).sum(axis=1)
         log_volume = log_volume + own_step + laplacian.solve(pull, tolerance=0.01)
         progress(done / ROUNDS)
     return log_volume
@@ -106,45 +134,45 @@ def positive(value: np.ndarray) -> np.ndarray:
     return e ** (5 * value / (25 + value * value) ** 0.5)
 
 
-def _hear_pairs(
-    facts: Facts, network: MLP, log_volume: np.ndarray, state: np.ndarray, profile: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The sum and the maximum of each vertex's hidden units, and two outputs for each pair."""
-    graph, (first, last) = facts.graph, network.layers
+def _round(
+    facts: Facts,
+    by_pair: MLP,
+    by_vertex: MLP,
+    carried: np.ndarray,
+    wanted: np.ndarray,
+    weight: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Write what each end proposes for each pair into `wanted` and `weight`.
+
+    Returns what the vertices carry on, a step of each one's own, and how firmly it stays.
+    """
+    graph, (first, last) = facts.graph, by_pair.layers
     union, count = graph.union, len(PAIR_FACTS)
-    # The states' part of the first layer is the same for all pairs of a vertex.
-    as_own = state @ first[count : count + STATE] + first[-1]
-    as_other = state @ first[count + STATE : -1]
-    pooled, outputs = (
-        np.empty((graph.n, 2 * WIDTH), np.float32),
-        np.empty((2, union.nnz), np.float32),
+    # The own state's part of the first layer is the same for all pairs of a vertex.
+    of_own, of_rest = first[count : count + STATE], np.r_[first[:count], first[count + STATE : -1]]
+    mean_state = carried[:, :STATE].mean(axis=0, dtype=float)
+    pairs = union.indptr, union.indices, union.data, graph.shared, facts.ranks, facts.harmonic
+    share, to_outputs = np.float32(1 / graph.out_degree.mean()), last.T.copy()
+    following, last_two = carried.copy(), np.empty((graph.n, 2), np.float32)
+
+    def block(span: tuple[int, int]) -> None:
+        rows = slice(*span)
+        state = carried[rows, :STATE]
+        hidden = _pair_inputs(*span, *pairs, carried) @ of_rest
+        layer = hidden, state @ of_own + first[-1], to_outputs, share
+        pooled = _pool(union.indptr[span[0] : span[1] + 1], *layer, wanted, weight)
+        level = carried[rows, _VOLUME, None].clip(-3, 3) * (graph.kind == "threshold")
+        overall, mean = (np.tile(each, (len(state), 1)) for each in (facts.overall, mean_state))
+        inputs = facts.own[rows], overall, level, state, mean, pooled
+        change = by_vertex(np.hstack(inputs, dtype=np.float32))
+        following[rows, : STATE + 2] += change[:, :-2]
+        last_two[rows] = change[:, -2:]
+
+    starts = np.unique(
+        np.r_[0, np.searchsorted(union.indptr, range(0, union.nnz, _BLOCK)), graph.n]
     )
-    pairs = union.indptr, union.indices, union.data, graph.mirror, graph.shared
-    vertices = graph.out_degree, log_volume, profile, as_own, as_other
-    in_parallel(
-        _pair_layer,
-        graph.n,
-        *(*pairs, facts.place, facts.depth, *vertices, first[:count], last.T.copy()),
-        *(np.float32(1 / graph.out_degree.mean()), pooled, outputs),
-        work=30 * union.nnz,
-    )
-    return pooled, outputs
-
-
-def _think(
-    facts: Facts, network: MLP, log_volume: np.ndarray, state: np.ndarray, pooled: np.ndarray
-) -> np.ndarray:
-    """Changes to each vertex's state and profile, a step of its own, and how firmly it stays."""
-    level = (log_volume.clip(-3, 3) * (facts.graph.kind == "threshold"))[:, None]
-    overall = np.broadcast_to(state.mean(axis=0, dtype=float), state.shape)
-
-    def block(start: int) -> np.ndarray:
-        rows = slice(start, start + _BLOCK)
-        own = facts.vertices[rows], level[rows], state[rows], overall[rows]
-        heard = pooled[rows] / (1 + pooled[rows] / 4)
-        return network(np.hstack([*own, heard], dtype=np.float32))
-
-    return np.concatenate(thread_map(block, range(0, len(state), _BLOCK)))
+    thread_map(block, list(pairwise(starts.tolist())))
+    return following, last_two[:, 0], last_two[:, 1]
 
 
 @kernel(inline="always")
@@ -152,45 +180,48 @@ def _squash(value: np.float32) -> np.float32:
     return value / (np.float32(1) + np.float32(0.25) * abs(value))
 
 
-# Reassociation lets the sums over hidden units run in vector registers.
-@kernel(fastmath={"reassoc", "contract", "nnan", "nsz"})
-def _pair_layer(
+@kernel(inline="always")
+def _position(
+    rank: int, harmonic: np.ndarray, carried: np.ndarray, owner: int
+) -> tuple[np.float32, np.float32]:
+    """A rank's place in a list, and how far inside the ball that is by its owner's profile."""
+    one, length = np.float32(1), carried[owner, _LENGTH]
+    place = np.float32(rank) / max(length, one)
+    depth = np.float32(rank > 0) * (harmonic[rank] - harmonic[np.uint32(length)])
+    stretch, bulge = carried[owner, STATE], carried[owner, STATE + 1]
+    return place, depth * (one + stretch) + bulge * place * (one - place)
+
+
+@kernel
+def _pair_inputs(
     start: int,
     stop: int,
     indptr: np.ndarray,
     indices: np.ndarray,
     kinds: np.ndarray,
-    mirror: np.ndarray,
     shared: np.ndarray,
-    place: np.ndarray,
-    depth: np.ndarray,
-    length: np.ndarray,
-    log_volume: np.ndarray,
-    profile: np.ndarray,
-    as_own: np.ndarray,
-    as_other: np.ndarray,
-    first: np.ndarray,
-    last: np.ndarray,
-    share: np.float32,
-    pooled: np.ndarray,
-    outputs: np.ndarray,
-) -> None:
-    one, width = np.float32(1), first.shape[1]
-    hidden = np.empty(width, np.float32)
-    for i in range(start, stop):
-        total, most = pooled[i, :width], pooled[i, width:]
-        pooled[i] = 0
+    ranks: np.ndarray,
+    harmonic: np.ndarray,
+    carried: np.ndarray,
+) -> np.ndarray:
+    """For each pair (i, j) of these vertices i, its `PAIR_FACTS` and the state of j."""
+    first, count = np.uint32(indptr[start]), len(PAIR_FACTS)
+    inputs = np.empty((indptr[stop] - indptr[start], count + STATE), np.float32)
+    # In a loop this short, many of the reads from far apart are under way at once.
+    for row in range(len(inputs)):
+        j = np.uint32(indices[np.uint32(first + row)])
+        for unit in range(STATE):
+            inputs[row, count + unit] = carried[j, unit]
+    for i in range(np.uint32(start), np.uint32(stop)):
         for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
-            j, back = np.uint32(indices[entry]), np.uint32(mirror[entry])
+            j = np.uint32(indices[entry])
             out, into = np.float32(kinds[entry] & OUTWARD), np.float32(kinds[entry] >> 1)
-            mutual, at_i, at_j = out * into, place[entry], place[back]
-            # How far inside each end's ball the pair lies, by that end's own profile.
-            in_i = depth[entry] * (one + profile[i, 0]) + profile[i, 1] * at_i * (one - at_i)
-            in_j = depth[back] * (one + profile[j, 0]) + profile[j, 1] * at_j * (one - at_j)
-            difference = np.float32(log_volume[j] - log_volume[i])
-            mismatch = difference + in_j - in_i
-            overlap = np.sqrt(np.float32(2 * shared[entry]) / np.float32(length[i] + length[j]))
-            fine = 16 * mismatch / (one + abs(8 * mismatch))
+            mutual = out * into
+            at_i, in_i = _position(ranks[entry, 0], harmonic, carried, i)
+            at_j, in_j = _position(ranks[entry, 1], harmonic, carried, j)
+            difference = carried[j, _VOLUME] - carried[i, _VOLUME]
+            twice = np.float32(2) * (difference + in_j - in_i)
+            lengths = carried[i, _LENGTH] + carried[j, _LENGTH]
             facts = (
                 out,
                 into,
@@ -199,22 +230,56 @@ def _pair_layer(
                 at_j,
                 np.float32(at_i == 1),
                 np.float32(at_j == 1),
-                np.float32(4 * overlap - 2),
+                np.sqrt(np.float32(32 * shared[entry]) / lengths) - np.float32(2),
                 _squash(difference),
-                mutual * _squash(mismatch + mismatch),
-                np.float32(fine),
-                (out - mutual) * _squash(mismatch + mismatch),
-                (into - mutual) * _squash(mismatch + mismatch),
+                mutual * _squash(twice),
+                _squash(np.float32(16) * twice) / np.float32(2),
+                (out - mutual) * _squash(twice),
+                (into - mutual) * _squash(twice),
             )
-            wanted, weight = last[0, width], last[1, width]
+            for fact in range(len(facts)):
+                inputs[np.uint32(entry - first), fact] = facts[fact]
+    return inputs
+
+
+# Reassociation lets the sums over hidden units run in vector registers.
+@kernel(fastmath={"reassoc", "contract", "nnan", "nsz"})
+def _pool(
+    indptr: np.ndarray,
+    of_pairs: np.ndarray,
+    of_own: np.ndarray,
+    last: np.ndarray,
+    share: np.float32,
+    wanted: np.ndarray,
+    weight: np.ndarray,
+) -> np.ndarray:
+    """Finish the pairs' network. Returns the sum and the maximum of each vertex's hidden units."""
+    count, width = of_own.shape
+    pooled = np.zeros((count, 2 * width), np.float32)
+    for i in range(count):
+        total, most = pooled[i, :width], pooled[i, width:]
+        for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
+            row, first, second = np.uint32(entry - indptr[0]), last[0, width], last[1, width]
             for unit in range(width):
-                value = as_own[i, unit] + as_other[j, unit]
-                for fact in range(len(facts)):
-                    value += facts[fact] * first[fact, unit]
-                hidden[unit] = max(value, np.float32(0))
-            for unit in range(width):
-                total[unit] += share * hidden[unit]
-                most[unit] = max(most[unit], hidden[unit])
-                wanted += hidden[unit] * last[0, unit]
-                weight += hidden[unit] * last[1, unit]
-            outputs[0, entry], outputs[1, entry] = wanted, weight
+                hidden = max(of_own[i, unit] + of_pairs[row, unit], np.float32(0))
+                total[unit] += share * hidden
+                most[unit] = max(most[unit], hidden)
+                first += hidden * last[0, unit]
+                second += hidden * last[1, unit]
+            wanted[entry], weight[entry] = first, second
+        for unit in range(2 * width):
+            pooled[i, unit] = _squash(pooled[i, unit])
+    return pooled
+
+
+@kernel
+def _join_ends(
+    start: int, stop: int, mirror: np.ndarray, wanted: np.ndarray, weight: np.ndarray
+) -> None:
+    """Give each pair one difference and one weight. Its first entry writes for both."""
+    for entry in range(np.uint32(start), np.uint32(stop)):
+        back = np.uint32(mirror[entry])
+        if entry < back:
+            difference = wanted[entry] - wanted[back]
+            wanted[entry], wanted[back] = difference, -difference
+            weight[entry] = weight[back] = weight[entry] + weight[back]
