@@ -1,6 +1,6 @@
 """The probability of each direction of each edge, by rounds of a small graph network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import Self
@@ -52,45 +52,42 @@ def learned_beliefs(
 
     In each round an edge updates its state from those of the triangles it lies in and of the
     other edges at its ends; then each row is scaled to expect k arcs. The rounds were fitted end
-    to end on simulated graphs. Time: O(nk²). Memory: about 50 bytes an entry, or 100 with weights.
+    to end on simulated graphs. Time: O(nk²). Memory: about 40 bytes an entry, or 90 with weights.
     """
-    beliefs = first_beliefs(graph, weights)
+    edges, union, states = _unbalanced(graph, weights)
+    log_odds = np.zeros(len(states), np.float32)
     models = ROUND_MODELS if weights is None else FUZZY_ROUND_MODELS
     for done, name in enumerate(models):
         report = portion(progress, done / len(models), (done + 1) / len(models))
-        beliefs = _next_beliefs(beliefs, load_model(name), report)
-    return beliefs
+        states = _next_states(edges, union, states, log_odds, load_model(name), report)
+    return _balanced(edges, union, states, log_odds)
 
 
 def first_beliefs(graph: Graph, weights: np.ndarray | None) -> Beliefs:
-    edges = Edges.of(graph)
-    union = None if weights is None else FuzzyUnion.of(graph, edges, weights)
-    states = messages.first_states(edges, graph.shared)
-    return _balanced(edges, union, states, np.zeros(len(states), np.float32))
+    return _balanced(*_unbalanced(graph, weights), np.zeros(graph.arcs.nnz, np.float32))
 
 
 def visit_edges(
-    beliefs: Beliefs,
-    extras: Sequence[np.ndarray],
-    visit: Callable[[int, np.ndarray], None],
+    edges: Edges,
+    states: np.ndarray,
+    row_means: np.ndarray,
+    spare_columns: int,
+    visit: Callable[[slice, np.ndarray], None],
     progress: Progress = unreported,
 ) -> None:
-    """Call `visit(first edge, inputs)` on blocks of edges, on all threads.
+    """Call `visit(block, inputs)` on blocks of edges, on all threads.
 
-    The inputs are those of `messages.gather_inputs`, and then the columns of `extras`.
+    The inputs are those of `messages.gather_inputs`, and then spare columns for it to fill.
     """
-    edges, count = beliefs.edges, len(beliefs.edges.forward)
-    bounds = np.cumsum([messages.INPUTS, *(extra.shape[1] for extra in extras)])
+    count = len(edges.forward)
 
     def work(starts: range) -> None:
-        slots = np.full(len(beliefs.row_means), -1, np.int32)
-        room = np.empty((_BLOCK, bounds[-1]), np.float32)
+        slots = np.full(len(row_means), -1, np.int32)
+        room = np.empty((_BLOCK, messages.INPUTS + spare_columns), np.float32)
         for start in starts:
             inputs = room[: count - start]
-            messages.gather_inputs(edges, start, beliefs.states, beliefs.row_means, slots, inputs)
-            for extra, first, last in zip(extras, bounds, bounds[1:], strict=False):
-                inputs[:, first:last] = extra[start : start + _BLOCK]
-            visit(start, inputs)
+            messages.gather_inputs(edges, start, states, row_means, slots, inputs)
+            visit(slice(start, start + _BLOCK), inputs)
 
     starts = range(0, count, _BLOCK)
     # A task is long enough to repay its `slots`, and short enough to keep progress moving.
@@ -99,22 +96,45 @@ def visit_edges(
     thread_map(work, tasks, progress)
 
 
-def _next_beliefs(beliefs: Beliefs, network: MLP, progress: Progress) -> Beliefs:
-    edges, union, extras = beliefs.edges, beliefs.union, []
-    if union:
-        entries = np.c_[edges.forward, edges.backward]
-        own = union.memberships(
-            beliefs.channel(0)[entries], beliefs.channel(SHARE_CHANNEL)[entries]
-        )
-        sums = np.bincount(union.ends.ravel(), own.ravel()).astype(np.float32)
-        extras = [union.fixed, *union.residuals(own, sums)]
-    states, log_odds = np.empty_like(beliefs.states), beliefs.log_odds.copy()
+def _unbalanced(
+    graph: Graph, weights: np.ndarray | None
+) -> tuple[Edges, FuzzyUnion | None, np.ndarray]:
+    edges = Edges.of(graph)
+    union = None if weights is None else FuzzyUnion.of(graph, edges, weights)
+    states = messages.first_states(edges, graph.shared)
+    # The rounds are a job's peak of memory, and `edges` holds the same.
+    graph.forget("mirror")
+    return edges, union, states
 
-    def update(start: int, inputs: np.ndarray) -> None:
-        messages.apply_changes(edges, start, network(inputs), beliefs.states, states, log_odds)
 
-    visit_edges(beliefs, extras, update, progress)
-    return _balanced(edges, union, states, log_odds)
+def _next_states(
+    edges: Edges,
+    union: FuzzyUnion | None,
+    states: np.ndarray,
+    log_odds: np.ndarray,
+    network: MLP,
+    progress: Progress,
+) -> np.ndarray:
+    """Balance the rows, and take one round. `log_odds` is updated in place."""
+    row_means = _balanced(edges, union, states, log_odds).row_means
+    extras = [union.fixed, *_residuals(edges, union, states)] if union else []
+    following = np.empty_like(states)
+
+    def update(block: slice, inputs: np.ndarray) -> None:
+        if extras:
+            np.concatenate([each[block] for each in extras], 1, out=inputs[:, messages.INPUTS :])
+        messages.apply_changes(edges, block.start, network(inputs), states, following, log_odds)
+
+    visit_edges(edges, states, row_means, sum(each.shape[1] for each in extras), update, progress)
+    return following
+
+
+def _residuals(edges: Edges, union: FuzzyUnion, states: np.ndarray) -> list[np.ndarray]:
+    entries = np.c_[edges.forward, edges.backward]
+    own = union.memberships(
+        *(states[:, channel][entries] / np.float32(ONE) for channel in (0, SHARE_CHANNEL))
+    )
+    return union.residuals(own, np.bincount(union.ends.ravel(), own.ravel()).astype(np.float32))
 
 
 def _balanced(

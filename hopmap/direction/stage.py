@@ -79,18 +79,27 @@ def recover_direction(
             return _nearest(graph, "rank", keys)
         if is_fuzzy_union(graph, graph.values):
             return _from_weights(graph, graph.values, progress)
+    graph, probability = _from_links(graph, method, dimension, seed, progress)
+    progress(1.0)
+    if method == "shared":
+        # Von Luxburg and Alamgir (2013), section 7. The probability only breaks ties.
+        return _direction(graph, "shared", graph.shared + probability / np.float64(2), probability)
+    return _direction(graph, "ordinal" if graph.confirmed else "learned", probability, probability)
+
+
+def _from_links(
+    graph: Graph, method: DirectionMethod, dimension: float | None, seed: int, progress: Progress
+) -> tuple[Graph, np.ndarray]:
+    """The graph with its volumes, and each arc's probability: from a layout, if one fits."""
     dimension = _layout_dimension(graph, method, dimension)
     share = 0.3 if dimension else 1
     beliefs = learned_beliefs(graph, None, portion(progress, 0, 0.85 * share))
-    graph, learned = replace(graph, log_volume=log_volumes(graph, beliefs)), beliefs.probability
+    graph = replace(graph, log_volume=log_volumes(graph, beliefs))
     progress(share)
-    if method == "shared":
-        # Von Luxburg and Alamgir (2013), section 7. The probability only breaks ties.
-        return _direction(graph, "shared", graph.shared + learned / 2, learned)
     if dimension:
         placed = ordinal_probability(
             graph,
-            learned,
+            beliefs.probability,
             dimension=dimension,
             seed=seed,
             max_misfit=_MAX_MISFIT if method == "auto" else 1,
@@ -98,11 +107,8 @@ def recover_direction(
         )
         if placed is not None:
             log_volume = log_volumes(graph, beliefs.revised(placed))
-            graph = replace(graph, log_volume=log_volume, confirmed=True)
-            progress(1.0)
-            return _direction(graph, "ordinal", placed, placed)
-    progress(1.0)
-    return _direction(graph, "learned", learned, learned)
+            return replace(graph, log_volume=log_volume, confirmed=True), placed
+    return graph, beliefs.probability
 
 
 def _nearest(graph: Graph, method: str, keys: np.ndarray) -> Direction:

@@ -14,9 +14,11 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from hopmap.direction.learned import Beliefs, visit_edges
+from hopmap.direction.messages import INPUTS
 from hopmap.graph.structure import Graph, entry_rows, keep_best, with_data
 from hopmap.models.mlp import load_model
 from hopmap.solvers.multigrid import Multigrid
@@ -55,9 +57,63 @@ class Opinions(NamedTuple):
     precisions: np.ndarray
 
 
+class _Context(NamedTuple):
+    """What two plain solves say of an edge's surroundings."""
+
+    volumes: list[np.ndarray]
+    spreads: list[np.ndarray]
+    """By component, as is `overall`."""
+    overall: np.ndarray
+    component: np.ndarray
+
+    @classmethod
+    def of(cls, graph: Graph, beliefs: Beliefs) -> Self:
+        # An arc that is not returned leads into a ball about e² times smaller. A third are not, so
+        # the mean over all edges must be raised to keep a slope.
+        listed, ones = with_data(graph.arcs, beliefs.probability), np.ones(graph.n)
+        pull = 4 * (listed @ ones - ones @ listed)
+        volumes, spreads, system = [], [], None
+        links = with_data(graph.arcs, np.ones(graph.arcs.nnz, np.float32))
+        for ridge in _RIDGES:
+            system = Multigrid(links, ridge * graph.out_degree, like=system)
+            x = system.solve(pull, tolerance=10 * _TOLERANCE)
+            volumes.append(x.astype(np.float32))
+            spreads.append(np.log(graph.component_means(np.abs(x)) + 0.05))
+        overall = np.c_[
+            graph.component_means(beliefs.edges.surroundings),
+            np.log(graph.sizes.clip(max=_MAX_VERTICES) / 1000),
+        ]
+        return cls(volumes, spreads, overall, graph.component)
+
+    def at(self, ends: np.ndarray) -> np.ndarray:
+        """The inputs of `CONTEXT_NAMES` for the edges with these ends, each of about unit size."""
+        component, columns = self.component[ends[:, 0]], []
+        for x, spread in zip(self.volumes, self.spreads, strict=True):
+            at_i, at_j = x[ends.T]
+            columns += [*np.asinh([at_i, at_j, at_i - at_j]), spread[component]]
+        return np.stack([*columns, *self.overall[component].T], axis=1, dtype=np.float32)
+
+
+class _Terms(NamedTuple):
+    """The normal equations, with a value for each entry of the graph."""
+
+    weights: np.ndarray
+    precisions: np.ndarray
+    wanted: np.ndarray
+
+    @classmethod
+    def empty(cls, graph: Graph) -> Self:
+        return cls(*(np.empty(graph.arcs.nnz, np.float32) for _ in cls._fields))
+
+    def summed(self, graph: Graph) -> tuple[csr_array, np.ndarray, np.ndarray]:
+        """The arguments of `_solve`."""
+        weights, precisions, wanted = (with_data(graph.arcs, each) for each in self)
+        return weights, precisions.sum(axis=1), wanted.sum(axis=1)
+
+
 @dataclass(frozen=True)
 class Field:
-    """The Gaussian field on a graph's edges."""
+    """The Gaussian field on a block of a graph's edges, or on all, as training takes it."""
 
     graph: Graph
     entries: np.ndarray
@@ -66,32 +122,15 @@ class Field:
     prior_unit: np.ndarray
 
     @classmethod
-    def of(cls, graph: Graph, beliefs: Beliefs) -> Self:
-        entries = np.c_[beliefs.edges.forward, beliefs.edges.backward]
+    def of(cls, graph: Graph, beliefs: Beliefs, block: slice = slice(None)) -> Self:
+        entries = np.stack([beliefs.edges.forward[block], beliefs.edges.backward[block]], axis=1)
         ends = graph.arcs.indices[entries[:, ::-1]]
-        unit = (_PRIOR_EDGES / graph.sizes).astype(np.float32)[graph.component[ends[:, :1]]]
-        return cls(graph, entries, ends, unit)
+        component = graph.component[ends[:, :1]]
+        unit = _PRIOR_EDGES / (graph.starts[component + 1] - graph.starts[component])
+        return cls(graph, entries, ends, unit.astype(np.float32))
 
     def context(self, beliefs: Beliefs) -> np.ndarray:
-        """The inputs of `CONTEXT_NAMES`, each scaled to about unit size."""
-        graph, component = self.graph, self.graph.component[self.ends[:, 0]]
-        # An arc that is not returned leads into a ball about e² times smaller. A third are not, so
-        # the mean over all edges must be raised to keep a slope.
-        listed = beliefs.probability[self.entries]
-        pull = self.sums(4 * (listed - listed[:, ::-1]))
-        columns, system = [], None
-        for ridge in _RIDGES:
-            system = Multigrid(graph.arcs, ridge * graph.out_degree, like=system)
-            x = system.solve(pull, tolerance=10 * _TOLERANCE)
-            at_ends = x.astype(np.float32)[self.ends]
-            spread = np.log(graph.component_means(np.abs(x)) + 0.05).astype(np.float32)
-            columns += [*np.asinh(at_ends.T), np.asinh(at_ends[:, 0] - at_ends[:, 1])]
-            columns += [spread[component]]
-        overall = np.c_[
-            graph.component_means(beliefs.edges.surroundings),
-            np.log(graph.sizes.clip(max=_MAX_VERTICES) / 1000),
-        ]
-        return np.c_[(*columns, overall.astype(np.float32)[component])]
+        return _Context.of(self.graph, beliefs).at(self.ends)
 
     def opinions(self, outputs: np.ndarray) -> Opinions:
         # Sixteen thousand to one either way keeps the system well conditioned.
@@ -100,32 +139,44 @@ class Field:
             outputs[:, 0], scales[:, 0], 4 * outputs[:, 1:3], scales[:, 1:] * self.prior_unit
         )
 
-    def solve(self, opinions: Opinions) -> tuple[np.ndarray, Multigrid]:
-        """The volumes, and the matrix of their precision."""
-        weights = np.empty(self.graph.arcs.nnz, np.float32)
-        weights[self.entries] = opinions.weight[:, None]
-        system = Multigrid(with_data(self.graph.arcs, weights), self.sums(opinions.precisions))
+    def write(self, opinions: Opinions, terms: _Terms) -> None:
         pull = np.outer(opinions.weight * opinions.difference, np.array([1, -1], np.float32))
-        wanted = self.sums(pull + opinions.precisions * opinions.means)
-        return system.solve(wanted, tolerance=_TOLERANCE), system
+        terms.weights[self.entries] = opinions.weight[:, None]
+        terms.precisions[self.entries] = opinions.precisions
+        terms.wanted[self.entries] = pull + opinions.precisions * opinions.means
 
-    def sums(self, by_end: np.ndarray) -> np.ndarray:
-        return np.bincount(self.ends.ravel(), by_end.ravel(), self.graph.n)
+    def solve(self, opinions: Opinions) -> tuple[np.ndarray, Multigrid]:
+        """From opinions on all edges, the volumes and the matrix of their precision."""
+        self.write(opinions, terms := _Terms.empty(self.graph))
+        return _solve(*terms.summed(self.graph))
 
 
 def log_volumes(graph: Graph, beliefs: Beliefs) -> np.ndarray:
     """x, with a mean of zero in each component. Time: one more round, and three solves."""
-    field = Field.of(graph, beliefs)
-    network = load_model(VOLUME_MODEL)
-    outputs = np.empty((len(field.ends), OUTPUTS), np.float32)
+    return graph.centered(_solve(*_read_terms(graph, beliefs).summed(graph))[0])
 
-    def read(start: int, inputs: np.ndarray) -> None:
-        outputs[start : start + len(inputs)] = network(inputs)
 
-    visit_edges(beliefs, [field.context(beliefs)], read)
-    # On a lattice only the numbering tells the ends apart, and its slight bias would add up.
-    outputs[np.equal(*beliefs.edges.surroundings[field.ends.T]).all(axis=1), 0] = 0
-    return graph.centered(field.solve(field.opinions(outputs))[0])
+def _read_terms(graph: Graph, beliefs: Beliefs) -> _Terms:
+    context, network = _Context.of(graph, beliefs), load_model(VOLUME_MODEL)
+    terms = _Terms.empty(graph)
+
+    def read(block: slice, inputs: np.ndarray) -> None:
+        field = Field.of(graph, beliefs, block)
+        inputs[:, INPUTS:] = context.at(field.ends)
+        outputs = network(inputs)
+        # On a lattice only the numbering tells the ends apart, and its slight bias would add up.
+        outputs[np.equal(*beliefs.edges.surroundings[field.ends.T]).all(axis=1), 0] = 0
+        field.write(field.opinions(outputs), terms)
+
+    visit_edges(beliefs.edges, beliefs.states, beliefs.row_means, len(CONTEXT_NAMES), read)
+    return terms
+
+
+def _solve(
+    weights: csr_array, precision: np.ndarray, wanted: np.ndarray
+) -> tuple[np.ndarray, Multigrid]:
+    system = Multigrid(weights, precision)
+    return system.solve(wanted, tolerance=_TOLERANCE), system
 
 
 def pair_trust(graph: Graph, probability: np.ndarray, log_volume: np.ndarray) -> np.ndarray:
