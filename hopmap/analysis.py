@@ -81,7 +81,10 @@ def analyze(
     )
     with serial_blas():
         if onto is None:
-            result = _analyze(dataset, asked, align_to, limits, tracker, approve)
+            found = _linked(dataset, asked, align_to, limits, tracker, approve)
+            # The graph now holds all that the links said.
+            dataset = replace(dataset, links=None, positions=None)
+            result = _analyze(dataset, found, tracker)
         else:
             result = onto.placer.place(dataset, settled, tracker.begin("placing"))
     if result.points is not None and not isinstance(path, str | PathLike):
@@ -105,14 +108,14 @@ def _check_reused(onto: object, align_to: object) -> None:
             )
 
 
-def _analyze(
+def _linked(
     dataset: Dataset,
     asked: Options,
     align_to: Result | None,
     limits: Limits,
     tracker: Tracker,
     approve: Callable[[Plan], None] | None,
-) -> Result:
+) -> Findings:
     earlier = None if align_to is None else Earlier.match(align_to, dataset.ids)
     if earlier:
         asked = earlier.settle(asked, is_points=dataset.points is not None)
@@ -120,22 +123,27 @@ def _analyze(
     if approve:
         approve(plan)
     linked = link(plan, dataset.ids, tracker.begin("graph"))
-    found = Findings(
-        plan=plan,
+    return Findings(
+        plan=replace(plan, links=None, values=None),
         linked=linked,
         graph=linked.graph,
         ids=dataset.ids,
         labels=dataset.labels,
         earlier=earlier and earlier.by_vertex(linked.vertex),
     )
-    sections = {
-        stage.name: _run(stage, found, tracker.begin(stage.name))
-        for stage in schedule(asked.stages)
-    }
+
+
+def _analyze(dataset: Dataset, found: Findings, tracker: Tracker) -> Result:
+    sections: dict[str, Section | None] = {}
+    for stage in schedule(found.options.stages):
+        sections[stage.name] = _run(stage, found, tracker.begin(stage.name))
+        if stage.name == "dimension" and found.graph is not found.linked.graph:
+            # No later stage reads the pairs of the undirected graph.
+            found.linked.graph.forget("mirror", "shared")
     if found.earlier:
         sections["aligned"] = found.earlier.summary(found.columns, len(dataset.ids))
-    find_cuts = found.radius is not None
-    found.warnings[:0] = [plan.not_knn] if plan.not_knn else diagnose(found.graph, find_cuts)
+    not_knn, find_cuts = found.plan.not_knn, found.radius is not None
+    found.warnings[:0] = [not_knn] if not_knn else diagnose(found.graph, find_cuts)
     return _result(dataset, found, _summary(dataset, found, sections))
 
 

@@ -1,17 +1,9 @@
-"""The steps of modularity clustering: move vertices between parts, and contract the parts."""
+"""The steps of modularity clustering: move vertices between parts, and renumber the parts."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from hopmap.runtime.kernels import in_parallel, kernel
-from hopmap.solvers.multigrid import contract
-
-
-def contracted(weights: csr_array, part: np.ndarray) -> csr_array:
-    """The total weight between each two parts. A part of −1 is left out."""
-    count = int(part.max()) + 1
-    entries = contract(weights.indptr, weights.indices, weights.data, part, count)
-    return csr_array(entries, shape=(count, count))
 
 
 def without_gaps(part: np.ndarray, count: int = 0) -> np.ndarray:

@@ -8,9 +8,10 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from hopmap.clusters.communities import contracted, moved, outside_weight, without_gaps
+from hopmap.clusters.communities import moved, outside_weight, without_gaps
 from hopmap.graph.structure import entry_rows
 from hopmap.runtime.progress import Progress
+from hopmap.solvers.multigrid import contracted
 
 # Of each level's cost over the next one's. Parts grow by somewhat less.
 _COST_RATIO = 2.2

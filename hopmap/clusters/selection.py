@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from hopmap.clusters.communities import contracted, moved, without_gaps
+from hopmap.clusters.communities import moved, without_gaps
 from hopmap.clusters.hierarchy import Hierarchy, heaviest_cuts
+from hopmap.solvers.multigrid import contracted
 
 # A part with this score stands out even from a cluster around it, if it is much the smaller.
 _DISTINCT, _MUCH_SMALLER = 0.55, 0.3

@@ -4,7 +4,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hopmap.clusters.aligned import inherited
-from hopmap.clusters.communities import contracted
 from hopmap.clusters.description import Description, common_labels, exemplars
 from hopmap.clusters.evidence import score_parts, survey
 from hopmap.clusters.hierarchy import heaviest_cuts
@@ -12,6 +11,7 @@ from hopmap.clusters.selection import choose_clusters
 from hopmap.clusters.summary import ClustersSummary
 from hopmap.findings import Findings
 from hopmap.runtime.progress import Progress, portion
+from hopmap.solvers.multigrid import contracted
 
 _FEWEST_ROWS = 3
 

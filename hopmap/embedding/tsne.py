@@ -17,7 +17,7 @@ from hopmap.graph.structure import OUTWARD, Graph, renumbered, with_data
 from hopmap.runtime.kernels import in_parallel, kernel
 from hopmap.runtime.progress import Progress, portion, unreported
 from hopmap.solvers.arrangement import side_by_side
-from hopmap.solvers.multigrid import contract, find_aggregates
+from hopmap.solvers.multigrid import contracted, find_aggregates
 
 # Less lets a trajectory tear, and more loses neighbours.
 _EXAGGERATION = 6.0
@@ -42,13 +42,11 @@ class _Level:
 
     def coarser(self) -> tuple[Self, np.ndarray]:
         """The level of this one's aggregates, and the aggregate of each row."""
-        edges = self.affinity.indptr, self.affinity.indices, self.affinity.data
-        group = find_aggregates(*edges)
+        group = find_aggregates(self.affinity.indptr, self.affinity.indices, self.affinity.data)
         alone = group < 0
         group[alone] = group.max() + 1 + np.arange(alone.sum())
         mass = np.bincount(group, self.mass).astype(np.float32)
-        affinity = csr_array(contract(*edges, group, len(mass)), shape=(len(mass), len(mass)))
-        return type(self)(affinity, mass), group
+        return type(self)(contracted(self.affinity, group), mass), group
 
 
 def tsne(
@@ -61,6 +59,7 @@ def tsne(
     # A vertex with no links would only be blown away.
     linked = graph.largest(int(np.sum(graph.sizes > 1)))
     level = _Level(_affinities(linked), np.ones(linked.n, np.float32))
+    linked.forget("mirror")
     anchor = start[: linked.n] if arranged else side_by_side(linked, start[: linked.n])
     anchor = widened(_normalized(anchor, level.mass) * linked.n**0.42 / 10)
     layout = _ZOOM * _gathered(level, anchor, portion(progress, 0, 0.4))

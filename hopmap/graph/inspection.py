@@ -22,7 +22,7 @@ from hopmap.section import Caveat
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """A checked input: either `cloud` or `links`."""
+    """A checked input: either `cloud` or `links`, which are dropped once the graph is built."""
 
     options: Options
     """With `k`, `distances` and the methods of dimension and density settled."""

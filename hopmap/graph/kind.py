@@ -110,9 +110,16 @@ def _by_degrees(degrees: np.ndarray, noun: str) -> Evidence:
 
 
 def _not_by_distance(links: csr_array, returned: csr_array) -> str | None:
+    has_list = np.diff(links.indptr) > 0
+    # Heaps of copies return few arcs, so a graph that fails is tried again without them.
+    return _too_few_returned(links, returned, has_list) and _too_few_returned(
+        links, returned, has_list & ~near_heaps(links)
+    )
+
+
+def _too_few_returned(links: csr_array, returned: csr_array, ordinary: np.ndarray) -> str | None:
     lengths = np.diff(links.indptr)
     in_degree = np.bincount(links.indices, minlength=len(lengths))
-    ordinary = (lengths > 0) & ~near_heaps(links)
     if not in_degree[ordinary].any():
         ordinary = lengths > 0
     share = np.diff(returned.indptr)[ordinary].sum() / in_degree[ordinary].sum()

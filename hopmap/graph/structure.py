@@ -16,6 +16,8 @@ from hopmap.runtime.kernels import in_parallel, kernel
 OUTWARD, INWARD, MUTUAL = 1, 2, 3
 """The data of `Graph.union` at (i, j): i lists j, j lists i, or both."""
 ArcData = Literal["distances", "keys", "values"]
+# Only two hubs could share more. It leaves room to double a count in 16 bits.
+_MOST_SHARED = 2**15 - 1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -109,7 +111,7 @@ class Graph:
     def shared(self) -> np.ndarray:
         """For the entry (i, j) of `union`, how many vertices both i and j list."""
         union, arcs = self.union, self.arcs
-        shared = np.empty(union.nnz, np.int32)
+        shared = np.empty(union.nnz, np.uint16)
         lists = union.indptr, union.indices, self.mirror, arcs.indptr, arcs.indices
         in_parallel(_count_shared, self.n, *lists, shared, work=union.nnz * self.k)
         return shared
@@ -123,6 +125,11 @@ class Graph:
     def union_trust(self) -> np.ndarray | np.float32:
         """The `trust` of each entry of `union`, or 1 for all."""
         return np.float32(1) if self.trust is None else self._by_pair(self.trust, np.float32)
+
+    def forget(self, *properties: str) -> None:
+        """Free these cached properties. They are computed again if they are asked for."""
+        for name in properties:
+            vars(self).pop(name, None)
 
     def _by_pair(self, by_arc: np.ndarray | None, dtype: type) -> np.ndarray:
         values: np.ndarray = np.zeros(self.union.nnz, dtype)
@@ -217,7 +224,9 @@ def diagonal_block(matrix: csr_array, part: slice) -> csr_array:
     """matrix[part, part], where no entry of those rows lies outside those columns."""
     indptr = matrix.indptr[part.start : part.stop + 1]
     entries = slice(indptr[0], indptr[-1])
-    indices = matrix.indices[entries] - np.int32(part.start)
+    indices = matrix.indices[entries]
+    if part.start:
+        indices = indices - np.int32(part.start)
     size = len(indptr) - 1
     return csr_array((matrix.data[entries], indices, indptr - indptr[0]), shape=(size, size))
 
@@ -345,6 +354,6 @@ def _count_shared(
             count = 0
             for position in range(list_indptr[j], list_indptr[j + 1]):
                 count += listed[np.uint32(list_indices[np.uint32(position)])]
-            shared[entry] = shared[mirror[entry]] = count
+            shared[entry] = shared[mirror[entry]] = min(count, _MOST_SHARED)
         for member in own:
             listed[member] = 0

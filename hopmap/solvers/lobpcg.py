@@ -30,7 +30,7 @@ def lobpcg(
     residual -= np.outer(residual @ constant, constant)
     values, worst = np.zeros(width), np.inf
     for _ in range(_MAX_STEPS):
-        correction = laplacian.cycle((residual * root).T)
+        correction = laplacian.cycle(np.multiply(residual.T, root[:, None], order="C"))
         correction -= mass @ correction / mass.sum()
         np.multiply(correction.T, root, out=basis[corrections])
         if values.any():
@@ -40,11 +40,12 @@ def lobpcg(
                 return values[:count], (basis[:count] / root).T
             progress(max(0, np.log(worst) / np.log(_TOLERANCE)))
         np.divide((laplacian @ correction).T, root, out=image[corrections])
+        del correction
         values, mixture = _rayleigh_ritz(basis @ basis.T, basis @ image.T, width)
         for rows in (basis, image):
             rows[steps] = mixture[width:].T @ rows[width:]
             np.add(mixture[current].T @ rows[current], rows[steps], out=rows[current])
-        residual = image[current] - values[:, None] * basis[current]
+        np.subtract(image[current], values[:, None] * basis[current], out=residual)
     raise NotConverged(
         f"the eigenmap had not converged after {_MAX_STEPS} steps; leave it out of compute, or "
         "try the other laplacian"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import eigh
+from scipy.sparse import csr_array
 
 from hopmap.graph.structure import Graph, diagonal_block, entry_rows, with_data
 from hopmap.runtime.kernels import in_parallel, kernel
@@ -37,10 +38,7 @@ def landmark_mds(
     Time: O(landmarks · edges · log n).
     """
     rng = np.random.default_rng(seed)
-    lengths = edge_lengths(graph, radius)
-    # Paths are summed in float32, whose range the caller's units might leave.
-    unit = lengths.mean() or 1.0
-    edges = with_data(graph.union, (lengths / unit).astype(np.float32))
+    edges, spacing, unit = _in_own_unit(graph.union, edge_lengths(graph, radius))
     layouts = np.zeros((2, graph.n, n_components))
     for part, size in zip(graph.components(), graph.sizes, strict=True):
         if size == 1:
@@ -55,12 +53,8 @@ def landmark_mds(
         layouts[:, part, : layout.shape[1]] = layout, _relax(layout, paths, chosen)
     classical, relaxed = (graph.centered(unit * layout) for layout in layouts)
     # Vertices with the same links land on one spot, where no force could part them.
-    spacing = np.minimum.reduceat(
-        np.r_[np.where(lengths > 0, lengths, unit), unit], graph.union.indptr[:-1]
-    )
-    return Scaling(
-        classical, relaxed + 0.05 * spacing[:, None] * rng.standard_normal(relaxed.shape)
-    )
+    jitter = 0.05 * spacing[:, None] * rng.standard_normal(relaxed.shape)
+    return Scaling(classical, relaxed + jitter)
 
 
 def edge_lengths(graph: Graph, radius: np.ndarray) -> np.ndarray:
@@ -75,6 +69,16 @@ def edge_lengths(graph: Graph, radius: np.ndarray) -> np.ndarray:
         (listed[rows] + listed[union.indices]) / 2 + 1
     )
     return (radius[rows] + radius[union.indices]) / 2 * (1.05 - overlap)
+
+
+def _in_own_unit(union: csr_array, lengths: np.ndarray) -> tuple[csr_array, np.ndarray, float]:
+    """The edges in units of their mean, since paths are summed in float32; and in the caller's
+    units, each vertex's shortest edge and that mean."""
+    unit = lengths.mean() or 1.0
+    shortest = np.minimum.reduceat(
+        np.r_[np.where(lengths > 0, lengths, unit), unit], union.indptr[:-1]
+    )
+    return with_data(union, (lengths / unit).astype(np.float32, copy=False)), shortest, unit
 
 
 def _landmark_count(size: int, n_components: int, rough: bool) -> int:

@@ -12,6 +12,7 @@ from scipy.linalg import inv
 from scipy.sparse import csr_array
 
 from hopmap.errors import NotConverged
+from hopmap.graph.structure import with_data
 from hopmap.runtime.kernels import in_parallel, kernel
 
 _DENSE_SIZE = 200
@@ -32,7 +33,8 @@ class Multigrid:
         self, weights: csr_array, shift: np.ndarray | float = 0.0, *, like: Self | None = None
     ) -> None:
         self.n = weights.shape[0]
-        self._edges = weights.indptr, weights.indices, weights.data.astype(np.float32, copy=False)
+        weights = with_data(weights, weights.data.astype(np.float32, copy=False))
+        self._edges = weights.indptr, weights.indices, weights.data
         self._shift = np.broadcast_to(shift, self.n).astype(np.float64)
         degree = _row_sums(self._edges[0], self._edges[2])
         self.diagonal = degree + self._shift
@@ -48,9 +50,8 @@ class Multigrid:
         if like and like.coarse and like._fills_in:
             self.coarse = like.coarse
         else:
-            data, indices, indptr = contract(*self._edges, self.aggregate, self._size)
             self.coarse = type(self)(
-                csr_array((data, indices, indptr), shape=(self._size, self._size)),
+                contracted(weights, self.aggregate),
                 self.restrict(self._shift[:, None])[:, 0],
                 like=like and like.coarse,
             )
@@ -125,6 +126,16 @@ class Multigrid:
         # The small excess on the diagonal makes a component with no shift invertible.
         np.fill_diagonal(scaled, 1 + 1e-10)
         return scale[:, None] * inv(scaled, check_finite=False) * scale
+
+
+def contracted(weights: csr_array, part: np.ndarray) -> csr_array:
+    """The total of the float32 `weights` between each two parts. A part of −1 is left out."""
+    count = int(part.max()) + 1
+    data, indices = np.empty(weights.nnz, np.float32), np.empty(weights.nnz, np.int32)
+    indptr = _contract(weights.indptr, weights.indices, weights.data, part, count, data, indices)
+    for array in (data, indices):
+        array.resize(indptr[-1], refcheck=False)
+    return csr_array((data, indices, indptr), shape=(count, count))
 
 
 def _as_block(x: np.ndarray) -> np.ndarray:
@@ -242,10 +253,16 @@ def find_aggregates(indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray
 
 
 @kernel
-def contract(
-    indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray, aggregate: np.ndarray, size: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The total weight between each pair of aggregates, as CSR data, indices and offsets."""
+def _contract(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    weights: np.ndarray,
+    aggregate: np.ndarray,
+    size: int,
+    coarse_weights: np.ndarray,
+    coarse_indices: np.ndarray,
+) -> np.ndarray:
+    """Fill the front of the coarse arrays, and return each row's offset there."""
     first_member = np.full(size, -1, np.int32)
     next_member = np.empty(len(aggregate), np.int32)
     for i in range(len(aggregate) - 1, -1, -1):
@@ -253,8 +270,6 @@ def contract(
             next_member[i] = first_member[aggregate[i]]
             first_member[aggregate[i]] = i
     coarse_indptr = np.zeros(size + 1, np.int32)
-    coarse_indices = np.empty(len(indices), np.int32)
-    coarse_weights = np.empty(len(indices), np.float32)
     position = np.full(size, -1, np.int32)
     totals = np.zeros(size)
     count = 0
@@ -273,4 +288,4 @@ def contract(
         for entry in range(coarse_indptr[group], count):
             coarse_weights[entry] = totals[coarse_indices[entry]]
         coarse_indptr[group + 1] = count
-    return coarse_weights[:count].copy(), coarse_indices[:count].copy(), coarse_indptr
+    return coarse_indptr
