@@ -92,6 +92,7 @@ def embed(
         return Embedding(layout, name, neighbor_recall(graph, layout, seed=seed))
 
     def by_ordinal(progress: Progress) -> Embedding:
+        graph.forget("mirror", "shared")
         return measured("ordinal", fit_balls(graph, start, radius, progress=progress).centers)
 
     def by_tsne(progress: Progress) -> Embedding:
