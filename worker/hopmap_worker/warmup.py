@@ -4,27 +4,67 @@ from importlib import import_module
 from pkgutil import walk_packages
 
 import numpy as np
+from scipy.sparse import csr_array
 
 import hopmap
 from hopmap.analysis import analyze
 from hopmap.graph.search import nearest
+from hopmap.graph.search.descent import Descent
+from hopmap.graph.search.queries import PointIndex
+from hopmap.graph.search.shortlists import Shortlists, lifted
+from hopmap.runtime.progress import unreported
+
+_POINTS = np.random.default_rng(0).standard_normal((400, 80))
+_PLANE = _POINTS[:, :2]
 
 
-def load_kernels() -> None:
-    """Run small analyses that between them reach every kernel, and import what loads lazily."""
-    points = np.random.default_rng(0).standard_normal((400, 80))
-    plane = analyze(points=points[:, :2], k=8, compute=["directed"]).graph
-    analyze(adjacency=plane, compute=["all"], labels={"side": points[:, 0] > 0}, compare="side")
-    analyze(adjacency=plane + plane.T, direction_method="ordinal", embedding_method="mds")
+def load_kernels(*, backwards: bool = False) -> None:
+    """Run small analyses that between them reach every kernel, and import what loads lazily.
+
+    Processes share the cache, so two that start from opposite ends each compile about half.
+    """
+    exercises = [_from_lists, _other_methods, _placing, _from_points, _from_a_union, _searching]
+    for exercise in reversed(exercises) if backwards else exercises:
+        exercise()
+    for module in walk_packages(hopmap.__path__, "hopmap."):
+        import_module(module.name)
+
+
+def _from_lists() -> None:
+    lists = nearest(_PLANE, 8).indices
+    analyze(neighbors=lists, distances="rank", embedding_method="ordinal")
+
+
+def _other_methods() -> None:
+    plane = _plane()
+    analyze(adjacency=plane, compute=["all"], labels={"side": _PLANE[:, 0] > 0}, compare="side")
     analyze(
         adjacency=plane, compute=["density"], density_method="path", dimension_method="doubling"
     )
-    analyze(points=points[:, :2], distances="rank", compute=["density"])
-    analyze(points=points, sweep=[5]).place(points=points[:2] / 2)
-    analyze(points=points[:200, :3].astype(np.float32), embedding_method="ordinal")
-    analyze(points=points.astype(np.float32), compute=["directed"]).place(points=points[:2])
-    analyze(
-        neighbors=nearest(points[:, :2], 8).indices, distances="rank", embedding_method="ordinal"
-    )
-    for module in walk_packages(hopmap.__path__, "hopmap."):
-        import_module(module.name)
+    analyze(points=_PLANE, distances="rank", compute=["density"])
+    analyze(points=_POINTS[:200, :3].astype(np.float32), embedding_method="ordinal")
+
+
+def _placing() -> None:
+    analyze(adjacency=_plane(), embedding_method="mds").place(neighbors=[[0, 1, 2]])
+
+
+def _from_points() -> None:
+    analyze(points=_POINTS, sweep=[5])
+
+
+def _from_a_union() -> None:
+    plane = _plane()
+    analyze(adjacency=plane + plane.T, direction_method="ordinal", embedding_method="mds")
+
+
+def _searching() -> None:
+    for points in (_POINTS, _POINTS.astype(np.float32)):
+        nearest(points, 8)
+        PointIndex(points).nearest(points[:2], 8)
+    rough = lifted(_PLANE)
+    Descent(rough, Shortlists.of(rough, rough, 4), circle=6).round(unreported)
+
+
+def _plane() -> csr_array:
+    return analyze(points=_PLANE, k=8, compute=["directed"]).graph

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from hopmap.graph.search.approximate import search_approximately
+from hopmap.graph.search.scan import Scan
 from hopmap.graph.search.tree import search_tree
 from hopmap.graph.summary import SearchSummary
 from hopmap.runtime.progress import Progress, unreported
@@ -42,11 +44,9 @@ def nearest(
     exact = SearchSummary(exact=True, recall=1.0)
     if columns <= TREE_COLUMNS or n * n * columns < 1e7:
         return Neighbors(*search_tree(points, k, rows=rows, progress=progress), exact)
-    # faiss takes a while to import, and most jobs never need it.
-    from hopmap.graph.search import cells, scan
-
     # Ranking a pair costs about as much as 48 more columns.
     if rows is not None or n * n * (columns + 48) <= _QUICK_SCAN:
-        return Neighbors(*scan.search_all(points, k, rows=rows, progress=progress), exact)
-    indices, distances, recall = cells.search_cells(points, k, seed=seed, progress=progress)
+        rows = np.arange(n) if rows is None else rows
+        return Neighbors(*Scan(points).of_rows(rows, k, progress), exact)
+    indices, distances, recall = search_approximately(points, k, seed=seed, progress=progress)
     return Neighbors(indices, distances, SearchSummary(exact=False, recall=recall))

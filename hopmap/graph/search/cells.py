@@ -1,160 +1,76 @@
-"""Approximate search: compare each point with the members of its nearest k-means cells.
+"""Compare each point with the members of its nearest k-means cells.
 
 An inverted-file index answers one query at a time. Here every point is a query, so all that probe
-a cell meet its members in one matrix product. A sample with exact answers decides how many
-principal axes that product needs, and how many cells to probe.
+a cell meet its members in one matrix product, and each distance serves both of its ends.
 """
 
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
 
-import faiss
 import numpy as np
 
-from hopmap.graph.search.scan import (
-    SPARE,
-    faiss_knn,
-    rerank,
-    search_all,
-    serial_faiss,
-    standardized,
-)
-from hopmap.graph.strays import Bulk
+from hopmap.graph.search.kmeans import grouped
+from hopmap.graph.search.shortlists import BLOCK, Offers, Shortlists, dual
 from hopmap.runtime.progress import Progress, portion
 from hopmap.runtime.threads import thread_map
 
-_PROMISED_RECALL = 0.98
-# Aiming higher leaves room for the error of the sample.
-_AIMED_RECALL = 0.986
-_SKETCH_RECALL = 0.996
-_SAMPLE = 500
-_TRAINING = 48
-"""Points that k-means sees for each cell."""
+_MOST_VISITS = 2**22
+"""That are listed at once."""
 
 
-@dataclass(frozen=True)
-class _Sketch:
-    """Points on their leading axes. `queries[i] · targets[j]` ranks j as ‖x_i − x_j‖² would."""
-
-    queries: np.ndarray
-    targets: np.ndarray
-    width: int
-    """How long a shortlist must be to hold the true neighbours."""
-
-    @classmethod
-    def of(cls, points: np.ndarray, sq_norm: np.ndarray, width: int) -> Self:
-        ones = np.ones((len(points), 1), np.float32)
-        return cls(np.hstack([points, ones]), np.hstack([-2 * points, sq_norm[:, None]]), width)
+def probes_needed(points: np.ndarray, centers: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """For each of the (2, m) `pairs` of rows, how many probes it takes for the two to meet."""
+    sq_dist = points[pairs] @ dual(centers).T
+    to_other = np.take_along_axis(sq_dist, sq_dist.argmin(axis=2)[::-1, :, None], axis=2)
+    return (sq_dist <= to_other).sum(axis=2).min(axis=0)
 
 
-def search_cells(
-    points: np.ndarray, k: int, *, seed: int, progress: Progress
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """Indices, distances and the share of true neighbours found for a sample of the points."""
-    n, bulk = len(points), Bulk.of(points)
-    # Strays would rule the axes and the cells. They take no part in those, and are searched apart.
-    usual = np.random.default_rng(seed).permutation(np.delete(np.arange(n), bulk.strays))
-    sample = usual[: 2 * _SAMPLE]
-    true_indices, true_distances = search_all(points, k, rows=sample, bulk=bulk)
-    progress(0.1)
-    # One half of the sample settles the search, and the other half tests the outcome.
-    tune, test = slice(0, None, 2), slice(1, None, 2)
-    sketch, held = _leanest_sketch(
-        standardized(points, bulk), usual, sample[tune], true_indices[tune]
-    )
-    count = min(round(2 * n**0.5), len(usual) // (4 * k) + 1)
-    centers = _cell_centers(sketch.queries[usual[: _TRAINING * count], :-1], count, seed)
-    cell = _best_matches(sketch.queries, centers, 1)[:, 0]
-    progress(0.25)
-    cell_rank = np.argsort(_best_matches(sketch.queries[sample[tune]], centers, len(centers)))
-    needed = np.take_along_axis(cell_rank, cell[true_indices[tune]], axis=1)
-    probes = int(np.quantile(needed[held], _AIMED_RECALL / held.mean(), method="higher")) + 1
-    members = _grouped(cell, len(centers))
-    # Points of one cell probe much the same cells, and shortlist much the same points.
-    order = np.concatenate(members)
-    while True:
-        shortlist = _probe(sketch, centers, members, probes, portion(progress, 0.25, 0.9))
-        indices, distances = (
-            part[np.argsort(order)] for part in rerank(points, order, shortlist, k)
-        )
-        if len(left := np.union1d(np.flatnonzero(np.isinf(distances[:, -1])), bulk.strays)):
-            indices[left], distances[left] = search_all(points, k, rows=left, bulk=bulk)
-        recall = float(np.mean(distances[sample[test]] <= true_distances[test, -1:] * (1 + 1e-9)))
-        if recall >= _PROMISED_RECALL:
-            return indices, distances, recall
-        if probes == len(centers):
-            return *search_all(points, k), 1.0
-        probes = min(2 * probes, len(centers))
+class Cells:
+    """`points` and `shortlists` are renumbered, so that each cell is a run of rows."""
 
+    def __init__(self, points: np.ndarray, centers: np.ndarray, width: int, probes: int) -> None:
+        """Search each point's own cell. `probes` is a guess of how many will be wanted."""
+        # The nearest cells are kept only if they take no more room than the shortlists.
+        nearest = Shortlists.of(points, centers, probes if probes <= width else 1).nearest_first()
+        self.order, self._bounds = grouped(nearest[:, 0], len(centers))
+        self.points, self._nearest, self._centers = points[self.order], nearest[self.order], centers
+        self.shortlists = Shortlists.empty(len(points), width)
+        self.count, self.probed = len(centers), 1
+        thread_map(self._search_within, list(pairwise(self._bounds)))
 
-def _leanest_sketch(
-    points: np.ndarray, usual: np.ndarray, rows: np.ndarray, true_indices: np.ndarray
-) -> tuple[_Sketch, np.ndarray]:
-    """The sketch with the fewest axes whose shortlists hold `true_indices`; and which they hold."""
-    k, sq_norm = true_indices.shape[1], np.einsum("ij,ij->i", points, points)
-    some = points[usual[:10_000]]
-    axes = np.linalg.eigh(some.T @ some)[1][:, ::-1]
-    count = 32
-    # Its longer shortlists make a sketch pay only where it drops most columns.
-    while 2 * count + 32 <= points.shape[1]:
-        # The norms keep what the axes drop, which is nearly at right angles from point to point.
-        sketch = _Sketch.of(points @ axes[:, :count].copy(), sq_norm, 2 * k + 8)
-        shortlist = _best_matches(sketch.queries[rows], sketch.targets, sketch.width)
-        held = (true_indices[:, :, None] == shortlist[:, None]).any(axis=2)
-        if held.mean() >= _SKETCH_RECALL:
-            return sketch, held
-        count *= 2
-    return _Sketch.of(points, sq_norm, k + 1 + SPARE), np.ones(true_indices.shape, bool)
+    def probe(self, probes: int, progress: Progress) -> None:
+        """Go on to each point's `probes` nearest cells."""
+        if (probes := min(probes, self.count)) <= self.probed:
+            return
+        n, size = len(self.points), _MOST_VISITS // probes
+        for start in range(0, n, size):
+            nearest = self._nearest[batch := slice(start, start + size)]
+            if probes > nearest.shape[1]:
+                nearest = Shortlists.of(self.points[batch], self._centers, probes).nearest_first()
+            report = portion(progress, start / n, min(1, batch.stop / n))
+            tasks = self._visits(start, nearest[:, self.probed : probes])
+            self.shortlists.improve(self._compare, tasks, report)
+        self.probed = probes
 
+    def _search_within(self, bounds: tuple[int, int]) -> None:
+        members = self.points[slice(*bounds)]
+        self.shortlists.meet(np.arange(*bounds), dual(members), members, bounds[0])
 
-def _best_matches(queries: np.ndarray, targets: np.ndarray, count: int) -> np.ndarray:
-    return faiss_knn(-queries, targets, count, faiss.METRIC_INNER_PRODUCT)[1]
+    def _visits(self, first: int, cells: np.ndarray) -> list[tuple[np.ndarray, slice]]:
+        """Visitors, counted from `first`, and the members whom they visit."""
+        entries, bounds = grouped(cells.ravel(), self.count)
+        visitors, tasks = (first + entries // cells.shape[1]).astype(np.int32), []
+        for (start, stop), members in zip(pairwise(bounds), pairwise(self._bounds), strict=True):
+            if pieces := -(-(stop - start) * (members[1] - members[0]) // BLOCK):
+                some = np.array_split(visitors[start:stop], pieces)
+                tasks += [(each, slice(*members)) for each in some]
+        return tasks
 
-
-def _cell_centers(points: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """k-means centres, in the form of a sketch's `targets`."""
-    means = faiss.Kmeans(
-        points.shape[1],
-        count,
-        niter=8,
-        seed=seed % 2**31,
-        min_points_per_centroid=1,
-        max_points_per_centroid=_TRAINING,
-    )
-    with serial_faiss():
-        means.train(points)
-    centers = np.asarray(means.centroids)
-    return np.c_[-2 * centers, np.square(centers).sum(axis=1)]
-
-
-def _probe(
-    sketch: _Sketch, centers: np.ndarray, members: list[np.ndarray], probes: int, progress: Progress
-) -> np.ndarray:
-    """For the `members` of all cells in turn, the best of their `probes` nearest cells; −1 pads."""
-    targets = [sketch.targets[rows] for rows in members]
-
-    @serial_faiss()
-    def shortlist(batch: np.ndarray) -> np.ndarray:
-        queries = sketch.queries[batch]
-        heap = faiss.ResultHeap(len(batch), sketch.width)
-        probed = np.argpartition(queries @ centers.T, probes - 1)[:, :probes]
-        visits = _grouped(probed.ravel(), len(centers))
-        # The most visited cells are the nearest, and leave little for the others to displace.
-        for cell in np.argsort([-len(entries) for entries in visits], kind="stable"):
-            size = 2**17 // (len(members[cell]) + 1) + 1
-            for start in range(0, len(visits[cell]) if len(members[cell]) else 0, size):
-                visitors = visits[cell][start : start + size] // probes
-                heap.add_result_subset(visitors, queries[visitors] @ targets[cell].T, members[cell])
-        return heap.I.astype(np.int32)
-
-    order = np.concatenate(members)
-    batches = np.array_split(order, len(order) * len(centers) // 2**23 + 1)
-    return np.concatenate(thread_map(shortlist, batches, progress))
-
-
-def _grouped(labels: np.ndarray, count: int) -> list[np.ndarray]:
-    """The positions that hold each label from 0 up to `count`."""
-    order = np.argsort(labels.astype(np.min_scalar_type(count)), kind="stable")
-    bounds = np.r_[0, np.cumsum(np.bincount(labels, minlength=count))].tolist()
-    return [order[start:stop] for start, stop in pairwise(bounds)]
+    def _compare(self, visit: tuple[np.ndarray, slice]) -> Offers:
+        (visitors, members), cutoff = visit, self.shortlists.cutoff
+        block = self.points.take(visitors, axis=0) @ dual(self.points[members]).T
+        forth = np.flatnonzero(block < cutoff[visitors, None])
+        hits = np.concatenate([forth, np.flatnonzero(block < cutoff[members].copy())])
+        row, column = np.divmod(hits.astype(np.int32), block.shape[1])
+        visitor, member, turn = visitors[row], members.start + column, len(forth)
+        owners = np.concatenate([visitor[:turn], member[turn:]])
+        return Offers(owners, visitor + member - owners, block.ravel()[hits])
