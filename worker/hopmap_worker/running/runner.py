@@ -5,6 +5,7 @@ It has no state worth saving, so its slot stops a job by killing it.
 
 import gc
 import logging
+import os
 import threading
 import time
 import warnings
@@ -17,7 +18,13 @@ from numba.core import event
 from hopmap.errors import HopmapWarning
 from hopmap_worker.logs import configure_logging
 from hopmap_worker.processes import become_helper, in_background
-from hopmap_worker.running.runner_process import COMPILING, HEARTBEAT_SECONDS, Order, Report
+from hopmap_worker.running.runner_process import (
+    BACKWARDS,
+    COMPILING,
+    HEARTBEAT_SECONDS,
+    Order,
+    Report,
+)
 from hopmap_worker.running.work import Work
 from hopmap_worker.settings import Settings
 from hopmap_worker.store.records import Progress
@@ -58,7 +65,7 @@ class Session(event.Listener):
 
     def _warm_up(self) -> None:
         try:
-            load_kernels()
+            load_kernels(backwards=BACKWARDS in os.environ)
             log.info("kernels loaded")
         except Exception:
             log.exception("the warm-up failed, so jobs will load their own kernels")

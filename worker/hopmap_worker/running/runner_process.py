@@ -12,6 +12,8 @@ from hopmap_worker.store.records import Outcome, Progress
 
 COMPILING = "compiling"
 """The stage that a job is in while it waits for numba."""
+BACKWARDS = "HOPMAP_WARM_UP_BACKWARDS"
+"""Set for a runner that compiles the kernels from the other end, while its sibling begins."""
 THREAD_VARIABLES = ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 HEARTBEAT_SECONDS = 1
 GRACE_SECONDS = 10
@@ -38,8 +40,10 @@ _REPORT: TypeAdapter[Report] = TypeAdapter(Report)
 
 
 class Runner(Helper):
-    def __init__(self, settings: Settings, threads: int) -> None:
+    def __init__(self, settings: Settings, threads: int, *, backwards: bool) -> None:
         environment = dict.fromkeys(THREAD_VARIABLES, str(threads))
+        if backwards:
+            environment[BACKWARDS] = "1"
         # Spinning threads would take the cores from the other slots.
         environment["OMP_WAIT_POLICY"] = "passive"
         # With a read-only install numba caches in the user's home. That may be read-only too.

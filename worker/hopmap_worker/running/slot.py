@@ -44,7 +44,7 @@ class Slot:
         self.store, self.broker = open_store(settings), Broker(settings)
         self.name = f"{socket.gethostname()}-{os.getpid()}"
         self.turns = Turns(self.store, self.broker)
-        self.runner = Runner(settings, threads)
+        self.runner = self._new_runner()
         self.busy = self.stopping = False
 
     def serve(self) -> None:
@@ -92,9 +92,12 @@ class Slot:
             if attempt.lease.state == "outgrown":
                 self.broker.publish(job_id, small=False)
 
+    def _new_runner(self) -> Runner:
+        return Runner(self.settings, self.threads, backwards=GENERAL_QUEUE not in self.queues)
+
     def _revive_runner(self) -> None:
         if not self.runner.is_alive:
-            self.runner = Runner(self.settings, self.threads)
+            self.runner = self._new_runner()
             self._await_runner()
             self.store.objects.scratch.sweep()
 
