@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 from scipy.stats import spearmanr
 from sklearn.neighbors import NearestNeighbors
 
 import hopmap
+from hopmap.solvers.insertion import insert
 from tests.samples import gaussian, knn, knn_matrix, undirected
 
 K = 12
@@ -174,3 +176,10 @@ def test_changing_the_array_afterwards_changes_no_answer():
     old = hopmap.analyze(points=points, k=K, compute=["density"])
     points[:] = 0
     np.testing.assert_allclose(old.place(points=NEW).radius, DISTANCES[:, -1])
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
+def test_a_row_whose_list_is_one_heap_on_the_map_lands_on_it(scale):
+    layout = scale * np.repeat(gaussian(30, 2), 20, axis=0)
+    lists = np.arange(600, dtype=np.int32).reshape(30, 20)[:, :15].copy()
+    np.testing.assert_allclose(insert(KDTree(layout), lists), layout[::20], atol=1e-3 * scale)
