@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from hopmap.embedding.flattening import flattened_radius, may_fold
 from hopmap.embedding.projection import project
 from hopmap.embedding.recall import neighbor_recall
 from hopmap.embedding.summary import EmbeddingSummary
@@ -109,6 +110,9 @@ def embed(
             return _better(best, by_tsne(progress))
     scaled = 1 if method == "mds" else 0.2
     crowded = (dimension or np.inf) > n_components + 0.8 and n_components <= _TSNE_COLUMNS
+    if method != "tsne" and not crowded and n_components in (2, 3) and may_fold(graph):
+        report, progress = portion(progress, 0, 0.1), portion(progress, 0.1, 1)
+        radius = flattened_radius(graph, radius, columns=n_components, seed=seed, progress=report)
     scaling = landmark_mds(
         graph,
         radius,

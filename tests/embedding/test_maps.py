@@ -10,9 +10,18 @@ from sklearn.metrics import silhouette_score
 
 import hopmap
 from benchmarks.cases import real, zipcode_places
-from hopmap.embedding import stage
+from hopmap.embedding import flattening, stage
 from hopmap_service.examples import EXAMPLES
-from tests.samples import boxes_overlap, gaussian, knn, knn_matrix, sphere, swiss_roll, uniform
+from tests.samples import (
+    boxes_overlap,
+    gaussian,
+    knn,
+    knn_matrix,
+    sphere,
+    swiss_roll,
+    undirected,
+    uniform,
+)
 
 METHODS = ["auto", "mds", "ordinal", "tsne"]
 
@@ -43,6 +52,16 @@ def test_the_order_within_lists_sharpens_the_shape():
     lists = knn(points, 12)[1]
     ranked, bare = (embed(neighbors=lists, distances=use).embedding for use in ("rank", "ignore"))
     assert shape_error(points, ranked) < shape_error(points, bare) / 2
+
+
+def test_a_large_undirected_graph_is_flattened_before_it_is_mapped(monkeypatch):
+    points = gaussian(8000, 2)
+    given = {"adjacency": undirected(knn_matrix(points, 10)), "direction_method": "learned"}
+    domed = embed(**given, embedding_method="mds")
+    monkeypatch.setattr(flattening, "_LARGE", len(points))
+    monkeypatch.setattr(flattening, "_SAMPLE", 1500)
+    flat = embed(**given, embedding_method="mds")
+    assert shape_error(points, flat.embedding) < 0.8 * shape_error(points, domed.embedding)
 
 
 def test_mds_gives_the_rough_shape():
