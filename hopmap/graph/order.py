@@ -17,6 +17,8 @@ _ENTRIES_READ, _ARCS = 400_000, (400, 8000)
 _FAINTEST = 0.05
 # Neighbours agree on the order of about two pairs in three, and copies on all.
 _UNANIMOUS = 0.93
+# Most lists show their order so plainly that an eighth of the sample leaves no doubt.
+_PLAIN, _PLAINLY_SPLIT = 0.25, 0.87
 
 
 def trend(links: csr_array, keys: np.ndarray) -> Trend:
@@ -25,6 +27,14 @@ def trend(links: csr_array, keys: np.ndarray) -> Trend:
     if is_nearly_complete(links):
         return _trend_of_profiles(csr_array((keys, links.indices, indptr), shape=links.shape))
     count = int(np.clip(_ENTRIES_READ * n // links.nnz, *_ARCS))
+    glance = _trend_of_arcs(links, keys, max(count // 8, _ARCS[0]), _PLAIN, _PLAINLY_SPLIT)
+    return glance or _trend_of_arcs(links, keys, count, _FAINTEST, _UNANIMOUS)
+
+
+def _trend_of_arcs(
+    links: csr_array, keys: np.ndarray, count: int, faintest: float, unanimous: float
+) -> Trend:
+    n, indptr = links.shape[0], links.indptr
     arcs = np.random.default_rng(0).choice(links.nnz, min(count, links.nnz), replace=False)
     sources, targets = np.searchsorted(indptr, arcs, side="right") - 1, links.indices[arcs]
     (own, own_entry), (theirs, their_entry) = entries_of(links, sources), entries_of(links, targets)
@@ -35,17 +45,18 @@ def trend(links: csr_array, keys: np.ndarray) -> Trend:
     def steps(arc: np.ndarray, entries: np.ndarray) -> np.ndarray:
         return np.sign(np.diff(keys[entries].astype(float)))[np.diff(arc) == 0]
 
+    if abs((by_id := steps(own, own_entry)).sum()) >= unanimous * len(by_id):
+        return 0
     members = own * n + links.indices[own_entry], theirs * n + links.indices[their_entry]
     _, in_own, in_theirs = np.intersect1d(*members, assume_unique=True, return_indices=True)
-    by_id = steps(own, own_entry)
     agree = steps(own[in_own], own_entry[in_own]) == steps(own[in_own], their_entry[in_theirs])
-    if abs(by_id.sum()) >= _UNANIMOUS * len(by_id) or agree.sum() > _UNANIMOUS * len(agree) + 1:
+    if agree.sum() > unanimous * len(agree) + 1:
         return 0
     place = mean(own, np.sign(keys[arcs][own].astype(float) - keys[own_entry]))
     overlap = mean(theirs, np.bincount(in_theirs, minlength=len(theirs)))
     returned = mean(theirs, links.indices[their_entry] == sources[theirs]) > 0
     fall = -(_correlation(place, overlap) + _correlation(place, returned)) / 2
-    if abs(fall) < max(_FAINTEST, 2.5 / np.sqrt(len(arcs))):
+    if abs(fall) < max(faintest, 2.5 / np.sqrt(len(arcs))):
         return 0
     return 1 if fall > 0 else -1
 
