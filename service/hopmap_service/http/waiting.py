@@ -25,9 +25,9 @@ class WaitingRoom:
                 if not (is_pending() and self.is_serving()):
                     return
                 # All waiters together look about once in `poll_seconds`, but a newcomer looks more
-                # often, so that a quick job is not noticed late because of a crowd.
+                # often, so that a quick job is not noticed late.
                 least = self._poll_seconds
-                pause = min(least * len(self._waiters), least + waited / 4)
+                pause = min(least * len(self._waiters), least / 8 + waited / 16)
                 time.sleep(min(pause, seconds - waited))
         finally:
             self._waiters.remove(threading.get_ident())

@@ -24,12 +24,16 @@ class Turns:
 
         Between equals, it is the team that this slot has passed over for longest.
         """
-        if (asked := self._store.request(ticket)) is None:
+        requests = self._open_requests()
+        if (asked := requests.get(ticket) or self._store.request(ticket)) is None:
+            return ticket
+        if requests.keys() == {ticket}:
+            self._last_served[asked.team] = next(self._clock)
             return ticket
         small = self._broker.is_small(asked, self._store.leases(ticket))
         running: Counter[str | None] = Counter()
         oldest: dict[str | None, str] = {}
-        for job_id, request in self._open_requests().items():
+        for job_id, request in requests.items():
             # A team's jobs start in order, so those behind a waiting one are not running.
             if request.team in oldest or (small and not self._broker.is_small(request)):
                 continue

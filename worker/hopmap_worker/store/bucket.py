@@ -37,6 +37,8 @@ Value = TypeVar("Value")
 RECORD_SECONDS, TRANSFER_SECONDS = 3, 120
 """How long one request may take: for a record, and for a piece of a file."""
 PIECE_BYTES = 2**23
+WHOLE_BYTES = 2**22
+"""An object this small comes sooner at once than as the several ranges that opening it takes."""
 PARALLEL_REQUESTS = 16
 CACHE_BYTES, CACHE_SECONDS = 2**32, 60
 """Of the ranges that were read lately. The viewer asks for the same ones at every click."""
@@ -210,6 +212,8 @@ class _Object:
     size: int
 
     def slice(self, offset: int, length: int) -> pa.Buffer:
+        if self.size <= WHOLE_BYTES:
+            return self.bucket.cached(self, 0, self.size).slice(offset, length)
         return self.bucket.cached(self, offset, length)
 
 
