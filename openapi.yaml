@@ -6,7 +6,7 @@ info:
   license:
     name: MIT
     identifier: MIT
-  version: 0.2.0
+  version: 0.1.0
 paths:
   /v1/jobs:
     get:
@@ -1389,7 +1389,6 @@ paths:
       tags:
       - viewing
       summary: Get a vertex by its row, with whom it lists and who lists it
-      description: <br/>A copy of a point is listed by all who list the first row with that point.
       operationId: get_row
       parameters:
       - name: id
@@ -2047,6 +2046,12 @@ components:
         size:
           title: Size
           type: integer
+        name:
+          title: Name
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The value that most of it has, of the one label that the clusters predict best.
         exemplars:
           title: Exemplars
           type: array
@@ -3705,6 +3710,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Neighbor'
+          description: A copy of a point is listed by all who list the first row with that point.
         labels:
           title: Labels
           type: object
@@ -4210,6 +4216,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Neighbor'
+          description: A copy of a point is listed by all who list the first row with that point.
   securitySchemes:
     token:
       type: http

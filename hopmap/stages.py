@@ -231,6 +231,7 @@ _TABLE = (
                 "log ratio",
                 Role.MEASURE,
                 "Natural log of the second group's density over the first's, each with total 1.",
+                least_span=0.5,
                 error="log_ratio_error",
                 diverging=True,
             ),

@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 import hopmap
 from hopmap.clusters.communities import moved
 from hopmap.clusters.evidence import survey
+from hopmap.clusters.summary import ClustersSummary
 from tests.samples import gaussian, knn, knn_graph, knn_matrix, undirected, uniform
 
 DIGITS = load_digits()
@@ -77,13 +78,26 @@ def test_each_cluster_is_described():
     )
     assert [each["nearest"] for each in described] == table["nearest"] == [1, 0, 0, None]
     assert table["valley_depth"][0] == table["valley_depth"][1] < table["valley_depth"][2]
-    assert table["kind_value_1"] == list("abcd")
+    assert table["kind_value_1"] == [each["name"] for each in described] == list("abcd")
     for number, each in enumerate(described):
         members = np.flatnonzero(result.cluster == number)
         densest = members[np.argsort(-result.log_density[members])[:5]]
         assert each["exemplars"] == list(result.ids[densest])
         assert list(each["labels"]) == ["kind"]
         assert each["labels"]["kind"][0]["share"] == np.mean(label[members] == number)
+
+
+def test_only_a_label_that_the_clusters_predict_names_them():
+    def names(*shares):
+        labels = [[{"value": "a", "share": a}, {"value": "b", "share": 1 - a}] for a in shares]
+        largest = [
+            {"cluster": i, "size": 10, "labels": {"arm": sorted(both, key=lambda v: -v["share"])}}
+            for i, both in enumerate(labels)
+        ]
+        return [each.name for each in ClustersSummary(largest=largest).largest]
+
+    assert names(0.9, 0.1, 0.5) == ["a", "b", None]
+    assert names(0.55, 0.45, 0.6) == names(0.9, 0.8, 0.9) == [None] * 3
 
 
 def test_the_table_has_every_cluster_and_unlinked_rows_have_none():

@@ -7,11 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from PIL import ImageColor
 
-from hopmap.output.columns import Heading
-from hopmap.stages import Role
+from hopmap.output.columns import described
+from hopmap.stages import COLUMNS, Column, Role
 
-LEAST_SPAN = 0.5
-"""The ramp covers at least this much log density, so that an even density looks even."""
 FEW_WHOLE_NUMBERS = 30
 """A label with no more distinct whole numbers than this names classes, and is no quantity."""
 
@@ -60,23 +58,23 @@ class Classes:
 
 
 def coloring(field: pa.Field, column: pa.ChunkedArray) -> Scale | Classes:
-    heading = Heading.of(field)
-    title = field.name if heading.role is Role.LAYOUT else heading.title
-    if heading.role is not Role.CATEGORY and (
+    meaning = described(field)
+    title = field.name if meaning.role is Role.LAYOUT else meaning.title
+    if meaning.role is not Role.CATEGORY and (
         pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
     ):
         values = column.cast(pa.float64(), safe=False).to_numpy()
         values = np.where(np.isfinite(values), values, np.nan)
-        if heading.role is not Role.LABEL:
-            return _scale(values, title, field.name)
+        if meaning.role is not Role.LABEL:
+            return _scale(values, title, meaning)
         distinct = np.unique(values[~np.isnan(values)])
         if len(distinct) > FEW_WHOLE_NUMBERS or (distinct % 1).any():
-            return _scale(values, title, None)
+            return _scale(values, title, meaning)
         column = pc.if_else(np.isnan(values), None, column)
     return _classes(column, title)
 
 
-def _scale(values: np.ndarray, title: str, result: str | None) -> Scale:
+def _scale(values: np.ndarray, title: str, meaning: Column) -> Scale:
     known = values[~np.isnan(values)]
     if not len(known):
         return Scale(values, RISING, f"{title}: unknown", ("", ""))
@@ -85,13 +83,13 @@ def _scale(values: np.ndarray, title: str, result: str | None) -> Scale:
     if low == high:
         low, high = known.min(), known.max()
     middle, span, colors = (low + high) / 2, high - low, RISING
-    if result == "log_ratio":
-        middle, span, colors = 0, max(-2 * low, 2 * high, LEAST_SPAN), DIVERGING
-    elif result == "log_density":
-        span = max(span, LEAST_SPAN)
+    if meaning.diverging:
+        middle, span, colors = 0, max(-2 * low, 2 * high), DIVERGING
+    span = max(span, meaning.least_span)
     shades = np.clip(0.5 + (values - middle) / (span or 1), 0, 1) * 255
     # From a graph alone, a density's level means nothing.
-    ends = ("sparse", "dense") if result == "log_density" else _ends(middle, span)
+    words = meaning.ends if meaning is COLUMNS["log_density"] else None
+    ends = words or _ends(middle, span)
     return Scale(shades, colors, title, ends)
 
 

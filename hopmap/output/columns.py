@@ -24,6 +24,13 @@ class Heading(NamedTuple):
         return cls(Role(role), title, source)
 
 
+def described(field: pa.Field) -> Column:
+    """What the table of stages says of a field. A label, whatever its name, is not in it."""
+    role, title, source = Heading.of(field)
+    known = None if role is Role.LABEL else COLUMNS.get(source)
+    return known or Column(field.name, title, role, "")
+
+
 class _Slot(NamedTuple):
     name: str
     column: Column

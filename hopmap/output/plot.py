@@ -4,7 +4,6 @@ Every job with a map draws one, and the API draws more on request. So dots are s
 pixels, from a sample of bounded size, and no font cache or other file is needed.
 """
 
-from collections import defaultdict
 from io import BytesIO
 from typing import Any
 
@@ -25,8 +24,6 @@ BACKGROUND, TEXT, MUTED, UNKNOWN, BACKDROP = "#0e1118", "#e8ebf2", "#9aa3b5", "#
 MOST_DOTS = 200_000
 
 _LEGEND_COLUMNS, _LEGEND_LINE = 5, 26
-_LEAST_GAIN = 0.1
-"""In the share of rows whose label their cluster tells, over guessing the commonest for all."""
 _MOST_NAMES = 40
 _TILE = 32
 _FARTHEST = 8
@@ -69,8 +66,7 @@ def draw(
 
     colors = coloring(table.field(color), table[color])
     clusters = summary["clusters"]["largest"] if summary.get("clusters") and own else []
-    label = _telling_label(clusters)
-    names = {str(cluster["cluster"]): _name(cluster, label) for cluster in clusters}
+    names = {str(cluster["cluster"]): _name(cluster) for cluster in clusters}
     entries = _legend_entries(colors, names if color in own else {})
     legend_height = -(-len(entries) // _LEGEND_COLUMNS) * _LEGEND_LINE
     picture = Image.new("RGB", (WIDTH, height + legend_height + FOOTER), BACKGROUND)
@@ -185,26 +181,9 @@ def _shown(text: str, most: int = 24) -> str:
     return line if len(line) <= most else f"{line[: most - 3]}..."
 
 
-def _telling_label(clusters: list[dict[str, Any]]) -> str | None:
-    """The label that the clusters predict best. Half of any cluster has one of two conditions."""
-
-    def gain(label: str) -> float:
-        rows: dict[str, float] = defaultdict(float)
-        guessed = 0.0
-        for cluster in clusters:
-            for place, each in enumerate(cluster["labels"][label]):
-                rows[each["value"]] += each["share"] * cluster["size"]
-                guessed += each["share"] * cluster["size"] * (place == 0)
-        total = sum(cluster["size"] for cluster in clusters)
-        return (guessed - max(rows.values(), default=0)) / total
-
-    best = max(clusters[0]["labels"] if clusters else (), key=gain, default=None)
-    return best if best is not None and gain(best) > _LEAST_GAIN else None
-
-
-def _name(cluster: dict[str, Any], label: str | None) -> str:
-    """Its number, and the value of `label` that most of it has or else its densest member's id."""
-    typical = [each["value"] for each in cluster["labels"].get(label, []) if each["share"] > 0.5]
+def _name(cluster: dict[str, Any]) -> str:
+    """Its number, and its name or else its densest member's id."""
+    typical = [] if cluster["name"] is None else [cluster["name"]]
     # A row's number would say nothing.
     typical += [name for name in cluster["exemplars"] if not name.isdigit()]
     return ": ".join([str(cluster["cluster"]), *map(_shown, typical[:1])])

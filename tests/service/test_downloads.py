@@ -41,6 +41,13 @@ def test_the_vertex_table_is_the_same_in_every_format(get):
     np.testing.assert_allclose(numbers, list(columns.values())[1:], rtol=1e-6)
 
 
+def test_a_copy_is_listed_by_all_who_list_its_point(server):
+    job = server.run(points=np.r_[POINTS, POINTS[3:4]], k=7, compute=["directed"])
+    copy = server.http.get(f"/v1/jobs/{job['id']}/vertices/{len(POINTS)}").json()
+    listers = {each["row"] for each in copy["listed_by"]}
+    assert listers == set(np.flatnonzero((NEIGHBORS == 3).any(axis=1))) != set()
+
+
 def test_the_edges_are_the_same_in_every_format(get):
     columns = get("edges.json").json()
     assert set(zip(columns["source"], columns["target"], strict=True)) == EDGES

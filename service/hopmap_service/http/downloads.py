@@ -9,6 +9,7 @@ from flask_openapi import APIBlueprint
 from werkzeug.routing import BaseConverter
 
 from hopmap.output import tables
+from hopmap.output.copies import original_of
 from hopmap.output.plot import draw
 from hopmap.output.saved import SavedResult
 from hopmap_service.http.lookup import no_such_job, stored_result, success
@@ -95,17 +96,19 @@ def get_vertex(path: VertexPath) -> Response:
     row = result.row_of(path.vertex)
     if row is None:
         raise Refusal("not_found", f"no vertex has the id {path.vertex!r:.60}; see vertices.csv")
-    return vertex_reply(result, row)
+    body = vertex_fields(result, row)
+    return Response(tables.json_bytes(body) + b"\n", mimetype="application/json")
 
 
-def vertex_reply(result: SavedResult, row: int) -> Response:
-    body = {
+def vertex_fields(result: SavedResult, row: int) -> dict[str, Any]:
+    """Those of a `Vertex`."""
+    original = original_of(result, row)
+    return {
         "row": row,
         "vertex": result.vertices.slice(row, 1).to_pylist()[0],
         "lists": result.lists(row).to_pylist(),
-        "listed_by": result.listed_by(row).to_pylist(),
+        "listed_by": result.listed_by(row if original is None else original).to_pylist(),
     }
-    return Response(tables.json_bytes(body) + b"\n", mimetype="application/json")
 
 
 @blueprint.get("/clusters.csv", responses=_file("csv"))

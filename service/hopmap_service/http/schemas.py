@@ -171,6 +171,7 @@ class Vertex(Schema):
     lists: list[Neighbor]
     """Nearest first, where distances or ranks are known."""
     listed_by: list[Neighbor]
+    """A copy of a point is listed by all who list the first row with that point."""
 
 
 class Health(Schema):

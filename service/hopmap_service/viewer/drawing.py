@@ -6,7 +6,7 @@ from flask import Response
 from pydantic import Field
 
 from hopmap.errors import InvalidInput
-from hopmap.output.columns import Heading
+from hopmap.output.columns import Heading, described
 from hopmap.stages import Role
 from hopmap_service.http.lookup import stored_result
 from hopmap_service.http.replies import content, reply
@@ -22,7 +22,7 @@ from hopmap_service.viewer.routes import (
     named_rows,
     viewing_blueprint,
 )
-from hopmap_service.viewer.scales import Legend, described, scale_of
+from hopmap_service.viewer.scales import Legend, scale_of
 
 BATCH_ROWS = 2**20
 BARS = 40

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial import KDTree
 
+from hopmap.output.copies import is_copy
 from hopmap.output.saved import SavedResult
-from hopmap_service.viewer.copies import is_copy
 
 MOST_VERTICES = 10**6
 """Past this, building the tree would hold a request for seconds."""

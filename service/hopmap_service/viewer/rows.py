@@ -10,14 +10,15 @@ from pydantic import Field
 
 from hopmap.errors import InvalidInput
 from hopmap.output.columns import Heading
+from hopmap.output.copies import original_of
 from hopmap.output.saved import SavedResult
 from hopmap.output.tables import json_bytes, to_csv
 from hopmap.stages import Role
+from hopmap_service.http.downloads import vertex_fields
 from hopmap_service.http.lookup import stored_result
 from hopmap_service.http.replies import content, reply
 from hopmap_service.http.schemas import JobId, JobPath, Schema, Vertex
 from hopmap_service.viewer import columns
-from hopmap_service.viewer.copies import original_of
 from hopmap_service.viewer.routes import (
     BINARY,
     ColumnQuery,
@@ -83,19 +84,12 @@ class Matches(Schema):
 
 @blueprint.get("/<id>/rows/<row>", responses={200: Row})
 def get_row(path: RowPath) -> Response:
-    """Get a vertex by its row, with whom it lists and who lists it
-
-    A copy of a point is listed by all who list the first row with that point.
-    """
+    """Get a vertex by its row, with whom it lists and who lists it"""
     result = stored_result(path.id)
     _check_rows(result, path.row)
     table, original = result.vertices, original_of(result, path.row)
     labels = {name: table[name][path.row] for name in _with_role(result, Role.LABEL)}
-    body = {
-        "row": path.row,
-        "vertex": table.slice(path.row, 1).to_pylist()[0],
-        "lists": result.lists(path.row).to_pylist(),
-        "listed_by": result.listed_by(path.row if original is None else original).to_pylist(),
+    body = vertex_fields(result, path.row) | {
         "labels": {n: columns.as_text(v) if v.is_valid else None for n, v in labels.items()},
         "copy_of": None if original is None else named_rows(table, np.array([original]))[0],
     }

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.output.columns import Heading
-from hopmap.stages import COLUMNS, Column, Role
+from hopmap.output.columns import described
+from hopmap.stages import Column, Role
 from hopmap_service.http.schemas import Schema
 from hopmap_service.viewer import columns
 
@@ -46,13 +46,6 @@ class Scale(Protocol):
     def legend(self) -> Legend: ...
 
     def codes(self, table: pa.Table) -> np.ndarray: ...
-
-
-def described(field: pa.Field) -> Column:
-    """What the table of stages says of a field. A label, whatever its name, is not in it."""
-    role, title, source = Heading.of(field)
-    known = None if role is Role.LABEL else COLUMNS.get(source)
-    return known or Column(field.name, title, role, "")
 
 
 def scale_of(table: pa.Table, name: str) -> Scale:
