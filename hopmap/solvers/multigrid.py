@@ -270,22 +270,24 @@ def _contract(
             next_member[i] = first_member[aggregate[i]]
             first_member[aggregate[i]] = i
     coarse_indptr = np.zeros(size + 1, np.int32)
-    position = np.full(size, -1, np.int32)
-    totals = np.zeros(size)
-    count = 0
+    # The slot past the last aggregate takes the vertices that have none.
+    seen_by, totals = np.full(size + 1, -1, np.int32), np.zeros(size + 1)
+    met = np.empty(size + 1, np.uint32)
     for group in range(size):
-        i = first_member[group]
+        seen_by[group] = seen_by[size] = group
+        i, count = first_member[group], 0
         while i >= 0:
-            for entry in range(indptr[i], indptr[i + 1]):
-                other = aggregate[indices[entry]]
-                if other < 0 or other == group:
-                    continue
-                if position[other] < coarse_indptr[group]:
-                    position[other], coarse_indices[count], totals[other] = count, other, 0.0
-                    count += 1
+            for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
+                other = min(np.uint32(aggregate[np.uint32(indices[entry])]), np.uint32(size))
+                # Writing always, and advancing only past a new one, is quicker than a branch.
+                met[count] = other
+                count += seen_by[other] != group
+                seen_by[other] = group
                 totals[other] += weights[entry]
             i = next_member[i]
-        for entry in range(coarse_indptr[group], count):
-            coarse_weights[entry] = totals[coarse_indices[entry]]
-        coarse_indptr[group + 1] = count
+        first = coarse_indptr[group]
+        for slot, other in enumerate(met[:count]):
+            coarse_indices[first + slot], coarse_weights[first + slot] = other, totals[other]
+            totals[other] = 0
+        coarse_indptr[group + 1], totals[group] = first + count, 0
     return coarse_indptr
