@@ -23,11 +23,15 @@ from hopmap.reading import read
 from hopmap.reading.dataset import Dataset
 from hopmap.result import Result
 from hopmap.runtime.limits import Limits
+from hopmap.runtime.memory import release_freed_memory
 from hopmap.runtime.progress import Progress, Tracker
 from hopmap.runtime.threads import serial_blas
 from hopmap.section import Section
 from hopmap.stages import Stage, columns_of, schedule
 from hopmap.summary import Summary
+
+# A smaller job is quicker if each stage reuses the pages of the last.
+_MANY_ARCS = 3_000_000
 
 
 @spell_out_options
@@ -136,6 +140,8 @@ def _linked(
 def _analyze(dataset: Dataset, found: Findings, tracker: Tracker) -> Result:
     sections: dict[str, Section | None] = {}
     for stage in schedule(found.options.stages):
+        if found.graph.arcs.nnz > _MANY_ARCS:
+            release_freed_memory()
         sections[stage.name] = _run(stage, found, tracker.begin(stage.name))
         if stage.name == "dimension" and found.graph is not found.linked.graph:
             # No later stage reads the pairs of the undirected graph.

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hopmap.runtime.kernels import kernel
+from hopmap.runtime.memory import prefetch
 from hopmap.runtime.progress import Progress
 from hopmap.runtime.threads import thread_map
 
@@ -24,7 +25,7 @@ def _dijkstra(
 ) -> None:
     # Non-negative floats sort as their bits do, so one integer holds a distance and its vertex.
     bits = distance.view(np.int32)
-    heap = np.empty(len(indices) + 2, np.int64)
+    heap = np.empty(len(indices) + 4, np.int64)
     distance.fill(np.inf)
     distance[source], heap[1], size = 0, source, 1
     while size:
@@ -38,6 +39,13 @@ def _dijkstra(
             heap[slot], slot = heap[child], child
         heap[slot] = last
         i = np.uint32(nearest & 0xFFFFFFFF)
+        # The search jumps about the graph, and would spend most of its time waiting for rows.
+        row = np.int64(indptr[heap[1] & 0xFFFFFFFF])
+        for ahead in (row, row + 16):
+            prefetch(indices, ahead)
+            prefetch(lengths, ahead)
+        for child in (2, 3):
+            prefetch(indptr, heap[child] & 0xFFFFFFFF)
         if nearest >> 32 != bits[i]:
             continue
         for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
