@@ -19,6 +19,7 @@ from hopmap.graph.structure import OUTWARD, Graph, entry_rows, with_data
 from hopmap.graph.summary import FILTERED_KINDS
 from hopmap.models.mlp import MLP, load_model
 from hopmap.runtime.kernels import in_parallel, kernel
+from hopmap.runtime.memory import prefetch
 from hopmap.runtime.progress import Progress, unreported
 from hopmap.runtime.threads import thread_map
 from hopmap.solvers.multigrid import Multigrid
@@ -40,6 +41,7 @@ VERTEX_FACTS = (
 _VOLUME, _LENGTH = STATE + 2, STATE + 3
 # About this many pairs go through the networks at once, so that they stay in the cache.
 _BLOCK = 2**13
+_LOOKAHEAD = 12
 
 
 @dataclass(frozen=True)
@@ -150,7 +152,7 @@ def _round(
     union, count = graph.union, len(PAIR_FACTS)
     # The own state's part of the first layer is the same for all pairs of a vertex.
     of_own, of_rest = first[count : count + STATE], np.r_[first[:count], first[count + STATE : -1]]
-    mean_state = carried[:, :STATE].mean(axis=0, dtype=float)
+    by_vertex = _with_constants(by_vertex, facts, carried[:, :STATE].mean(axis=0, dtype=float))
     pairs = union.indptr, union.indices, union.data, graph.shared, facts.ranks, facts.harmonic
     share, to_outputs = np.float32(1 / graph.out_degree.mean()), last.T.copy()
     following, last_two = carried.copy(), np.empty((graph.n, 2), np.float32)
@@ -162,9 +164,7 @@ def _round(
         layer = hidden, state @ of_own + first[-1], to_outputs, share
         pooled = _pool(union.indptr[span[0] : span[1] + 1], *layer, wanted, weight)
         level = carried[rows, _VOLUME, None].clip(-3, 3) * (graph.kind == "threshold")
-        overall, mean = (np.tile(each, (len(state), 1)) for each in (facts.overall, mean_state))
-        inputs = facts.own[rows], overall, level, state, mean, pooled
-        change = by_vertex(np.hstack(inputs, dtype=np.float32))
+        change = by_vertex(np.hstack([facts.own[rows], level, state, pooled]))
         following[rows, : STATE + 2] += change[:, :-2]
         last_two[rows] = change[:, -2:]
 
@@ -173,6 +173,15 @@ def _round(
     )
     thread_map(block, list(pairwise(starts.tolist())))
     return following, last_two[:, 0], last_two[:, 1]
+
+
+def _with_constants(by_vertex: MLP, facts: Facts, mean_state: np.ndarray) -> MLP:
+    """The network with the inputs that all vertices share taken into its first bias."""
+    first, *rest = by_vertex.layers
+    sizes = facts.own.shape[1], len(facts.overall), 1, STATE, STATE, 2 * WIDTH
+    own, overall, level, state, mean, pooled, bias = np.split(first, np.cumsum(sizes))
+    bias = bias + facts.overall @ overall + mean_state @ mean
+    return MLP([np.vstack([own, level, state, pooled, bias], dtype=np.float32), *rest])
 
 
 @kernel(inline="always")
@@ -207,14 +216,12 @@ def _pair_inputs(
     """For each pair (i, j) of these vertices i, its `PAIR_FACTS` and the state of j."""
     first, count = np.uint32(indptr[start]), len(PAIR_FACTS)
     inputs = np.empty((indptr[stop] - indptr[start], count + STATE), np.float32)
-    # In a loop this short, many of the reads from far apart are under way at once.
-    for row in range(len(inputs)):
-        j = np.uint32(indices[np.uint32(first + row)])
-        for unit in range(STATE):
-            inputs[row, count + unit] = carried[j, unit]
     for i in range(np.uint32(start), np.uint32(stop)):
         for entry in range(np.uint32(indptr[i]), np.uint32(indptr[i + 1])):
-            j = np.uint32(indices[entry])
+            j, row = np.uint32(indices[entry]), np.uint32(entry - first)
+            coming = np.int64(indices[min(entry + _LOOKAHEAD, len(indices) - 1)]) * carried.shape[1]
+            prefetch(carried, coming)
+            prefetch(carried, coming + _LENGTH)
             out, into = np.float32(kinds[entry] & OUTWARD), np.float32(kinds[entry] >> 1)
             mutual = out * into
             at_i, in_i = _position(ranks[entry, 0], harmonic, carried, i)
@@ -238,7 +245,9 @@ def _pair_inputs(
                 (into - mutual) * _squash(twice),
             )
             for fact in range(len(facts)):
-                inputs[np.uint32(entry - first), fact] = facts[fact]
+                inputs[row, fact] = facts[fact]
+            for unit in range(STATE):
+                inputs[row, count + unit] = carried[j, unit]
     return inputs
 
 
