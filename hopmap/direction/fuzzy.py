@@ -6,7 +6,7 @@ w open, so the rounds of `learned` propose one, and are shown how far it is from
 Source: McInnes, Healy and Melville (2018).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -30,6 +30,7 @@ RESIDUAL_NAMES = ("a at i", "a at j", "excess sum at i", "excess sum at j", "exc
 _ROUNDING = 1e-3
 # A subset of the cells keeps the equations only for those that kept their whole lists.
 _LEAST_INTACT = 0.8
+_BLOCK = 2**14
 
 
 def is_fuzzy_union(graph: Graph, values: np.ndarray) -> bool:
@@ -71,17 +72,26 @@ class FuzzyUnion:
         total = np.log2(edges.least_degree + 1)
         entries = np.c_[edges.forward, edges.backward]
         ends, weight = rows[entries], values[edges.forward]
-        fixed = np.c_[
-            4 * weight - 1.5,
-            log_weight[edges.forward] / 2 + 1,
-            np.log(1 - weight + _ROUNDING) / 3,
-            weight > 1 - _ROUNDING / 10,
-            np.arcsinh(4 * (rank[entries] / k - 1)),
-            np.arcsinh(3 * (log_weight[entries] - kth[ends])),
-            kth[ends] / 2 + 1,
-            3 * np.log(greatest.sum(axis=1)[ends] / total + 0.1) - 1,
-        ]
-        return cls(weight, ends, float(total), fixed.astype(np.float32))
+        sums, fixed = greatest.sum(axis=1), np.empty((len(weight), len(FIXED_NAMES)), np.float32)
+        for start in range(0, len(weight), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            own, both, at = weight[block], entries[block], ends[block]
+            fixed[block] = np.c_[
+                4 * own - 1.5,
+                log_weight[both[:, 0]] / 2 + 1,
+                np.log(1 - own + _ROUNDING) / 3,
+                own > 1 - _ROUNDING / 10,
+                np.arcsinh(4 * (rank[both] / k - 1)),
+                np.arcsinh(3 * (log_weight[both] - kth[at])),
+                kth[at] / 2 + 1,
+                3 * np.log(sums[at] / total + 0.1) - 1,
+            ]
+        return cls(weight, ends, float(total), fixed)
+
+    def inputs(self, block: slice, memberships: np.ndarray, sums: np.ndarray) -> np.ndarray:
+        """Those of `FIXED_NAMES` and `RESIDUAL_NAMES`, for a block of the edges."""
+        part = replace(self, weight=self.weight[block], ends=self.ends[block])
+        return np.hstack([self.fixed[block], *part.residuals(memberships[block], sums)])
 
     def memberships(self, probability: np.ndarray, share: np.ndarray) -> np.ndarray:
         """The expected a at each end. Training passes tensors here and to `residuals`."""

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from hopmap.direction import messages
-from hopmap.direction.fuzzy import SHARE_CHANNEL, FuzzyUnion
+from hopmap.direction.fuzzy import FIXED_NAMES, RESIDUAL_NAMES, SHARE_CHANNEL, FuzzyUnion
 from hopmap.direction.messages import ONE, Edges
 from hopmap.direction.probability import balanced_probability
 from hopmap.graph.structure import Graph
@@ -52,7 +52,7 @@ def learned_beliefs(
 
     In each round an edge updates its state from those of the triangles it lies in and of the
     other edges at its ends; then each row is scaled to expect k arcs. The rounds were fitted end
-    to end on simulated graphs. Time: O(nk²). Memory: about 40 bytes an entry, or 90 with weights.
+    to end on simulated graphs. Time: O(nk²). Memory: about 40 bytes an entry, or 80 with weights.
     """
     edges, union, states = _unbalanced(graph, weights)
     log_odds = np.zeros(len(states), np.float32)
@@ -117,24 +117,28 @@ def _next_states(
 ) -> np.ndarray:
     """Balance the rows, and take one round. `log_odds` is updated in place."""
     row_means = _balanced(edges, union, states, log_odds).row_means
-    extras = [union.fixed, *_residuals(edges, union, states)] if union else []
+    memberships = _memberships(edges, union, states) if union else ()
     following = np.empty_like(states)
 
     def update(block: slice, inputs: np.ndarray) -> None:
-        if extras:
-            np.concatenate([each[block] for each in extras], 1, out=inputs[:, messages.INPUTS :])
+        if union:
+            inputs[:, messages.INPUTS :] = union.inputs(block, *memberships)
         messages.apply_changes(edges, block.start, network(inputs), states, following, log_odds)
 
-    visit_edges(edges, states, row_means, sum(each.shape[1] for each in extras), update, progress)
+    spare_columns = len(FIXED_NAMES + RESIDUAL_NAMES) if union else 0
+    visit_edges(edges, states, row_means, spare_columns, update, progress)
     return following
 
 
-def _residuals(edges: Edges, union: FuzzyUnion, states: np.ndarray) -> list[np.ndarray]:
+def _memberships(
+    edges: Edges, union: FuzzyUnion, states: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """What each end of each edge is expected to have, and their sum at each vertex."""
     entries = np.c_[edges.forward, edges.backward]
     own = union.memberships(
         *(states[:, channel][entries] / np.float32(ONE) for channel in (0, SHARE_CHANNEL))
     )
-    return union.residuals(own, np.bincount(union.ends.ravel(), own.ravel()).astype(np.float32))
+    return own, np.bincount(union.ends.ravel(), own.ravel()).astype(np.float32)
 
 
 def _balanced(
