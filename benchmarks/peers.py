@@ -1,10 +1,14 @@
 """The libraries that users would otherwise reach for, each given the same input as hopmap."""
 
+from collections.abc import Callable
+from functools import partial
+
 import faiss
+import igraph
 import numpy as np
 import openTSNE
 from pynndescent import NNDescent
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_array, csr_matrix, triu
 from sklearn.manifold import Isomap, spectral_embedding
 from sklearn.neighbors import NearestNeighbors
 from umap import UMAP
@@ -29,6 +33,12 @@ def multigrid_eigenmap(undirected: csr_array) -> np.ndarray:
     return spectral_embedding(csr_matrix(undirected), n_components=2, eigen_solver="amg")
 
 
+def leiden(undirected: csr_array) -> Callable[[], object]:
+    """igraph's clustering, ready to run on a graph that is already built."""
+    graph = igraph.Graph(n=undirected.shape[0], edges=np.column_stack(triu(undirected).nonzero()))
+    return partial(graph.community_leiden, "modularity")
+
+
 def isomap(points: np.ndarray, k: int) -> np.ndarray:
     return Isomap(n_neighbors=k).fit_transform(points)
 
@@ -39,14 +49,20 @@ def exact_search(points: np.ndarray, k: int, queries: int | None = None) -> np.n
     return search.kneighbors(points[:queries], return_distance=False)[:, 1:]
 
 
-def inverted_file_search(points: np.ndarray, k: int, probes: int) -> np.ndarray:
-    """The neighbours that a faiss IVF index finds. Its recall rises with `probes`."""
-    index = faiss.index_factory(points.shape[1], f"IVF{round(2 * len(points) ** 0.5)},Flat")
-    index.cp.niter, index.cp.max_points_per_centroid = 8, 48
+def faiss_index(points: np.ndarray, description: str) -> faiss.Index:
+    index = faiss.index_factory(points.shape[1], description)
+    if description.startswith("IVF"):
+        training = faiss.extract_index_ivf(index).cp
+        training.niter, training.max_points_per_centroid = 8, 48
     index.train(points)
     index.add(points)
-    index.nprobe = probes
-    return index.search(points, k + 1)[1][:, 1:]
+    return index
+
+
+def index_search(index: faiss.Index, queries: np.ndarray, k: int, settings: str) -> np.ndarray:
+    """The neighbours of indexed points. Recall rises with `settings` such as nprobe=32."""
+    faiss.ParameterSpace().set_index_parameters(index, settings)
+    return index.search(queries, k + 1)[1][:, 1:]
 
 
 def descent_search(points: np.ndarray, k: int, width: int) -> np.ndarray:

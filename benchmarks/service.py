@@ -6,19 +6,22 @@ These are parts of `python -m benchmarks.speed`.
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-from scipy.sparse import save_npz
+from scipy.sparse import load_npz, save_npz
 from scipy.spatial import KDTree
 
 import hopmap
-from benchmarks.measure import seconds
-from benchmarks.server import Redis, Server, wait_for
+from benchmarks.measure import print_table, seconds
+from benchmarks.server import Minio, Redis, Server, wait_for
 from tests.samples import gaussian, knn_matrix, undirected
 
 PAPER_TASKS = ["density", "dimension", "directed"]
+_DIRECTED = ["directed, `.npy`", "directed, JSON"]
 
 
 def neighbor_file(folder: Path, n: int, k: int) -> Path:
@@ -34,41 +37,50 @@ def fetch(server: Server, job: dict, name: str) -> None:
 
 
 def small(folder: Path) -> None:
-    """The paper's case, from submitting to holding the result, against the bare call."""
-    directed = neighbor_file(folder, 2000, 50)
-    neighbors = np.load(directed)
-    body = json.dumps({"neighbors": neighbors.tolist(), "compute": PAPER_TASKS})
-    union = folder / "union.npz"
-    matrix = undirected(knn_matrix(gaussian(2000, 2), 50))
-    save_npz(union, matrix, compressed=False)
+    """Milliseconds for the paper's case, from submitting to holding the result, and bare."""
     with Redis(folder) as redis:
-        for broker, url in (("embedded", ""), ("Redis", redis.url)):
-            with Server(folder, HOPMAP_BROKER_URL=url) as server:
-                server.wait_until_warm()
-                cases = {
-                    "directed, .npy": (
-                        {"neighbors": neighbors},
-                        lambda: server.upload(directed, compute=PAPER_TASKS),
-                    ),
-                    "directed, JSON": (
-                        {"neighbors": neighbors},
-                        lambda: server.http.post("/v1/jobs?wait=60", data=body).json(),
-                    ),
-                    "undirected, .npz": (
-                        {"adjacency": matrix},
-                        lambda: server.upload(union, compute=PAPER_TASKS),
-                    ),
-                }
-                for case, (data, post) in cases.items():
-                    bare, served = _in_turns(
-                        lambda data=data: hopmap.analyze(**data, compute=PAPER_TASKS),
-                        lambda post=post: fetch(server, post(), "result"),
-                        rounds=21,
-                    )
-                    print(
-                        f"2,000 vertices, {case}, {broker}: bare {bare * 1000:.0f} ms, "
-                        f"HTTP {served * 1000:.0f} ms, {(served - bare) * 1000:.0f} ms more"
-                    )
+        brokers = {"embedded broker": {}, "Redis": {"HOPMAP_BROKER_URL": redis.url}}
+        _small_jobs(folder, brokers, [*_DIRECTED, "undirected"])
+
+
+def bucket(folder: Path) -> None:
+    """The same, with the jobs in a folder and in a MinIO bucket on loopback."""
+    with Redis(folder) as redis, Minio(folder) as minio:
+        broker = {"HOPMAP_BROKER_URL": redis.url}
+        stores = {"folder": broker, "bucket": broker | minio.settings("small")}
+        _small_jobs(folder, stores, _DIRECTED)
+
+
+def _small_jobs(folder: Path, settings: dict[str, dict[str, str]], cases: list[str]) -> None:
+    directed = neighbor_file(folder, 2000, 50)
+    body = json.dumps({"neighbors": np.load(directed).tolist(), "compute": PAPER_TASKS})
+    union = folder / "union.npz"
+    save_npz(union, undirected(knn_matrix(gaussian(2000, 2), 50)), compressed=False)
+
+    def serve(server: Server, path: Path, as_json: bool) -> None:
+        if as_json:
+            job = server.http.post("/v1/jobs?wait=60", data=body).json()
+        else:
+            job = server.upload(path, compute=PAPER_TASKS)
+        fetch(server, job, "result")
+
+    def row(servers: list[Server], case: str, path: Path) -> list[object]:
+        data = {"adjacency": load_npz(path)} if path is union else {"neighbors": np.load(path)}
+        bare, *served = _in_turns(
+            partial(hopmap.analyze, **data, compute=PAPER_TASKS),
+            *(partial(serve, server, path, "JSON" in case) for server in servers),
+            rounds=21,
+        )
+        return [case, round(1000 * bare), *(f"{1000 * (took - bare):+.0f}" for took in served)]
+
+    with ExitStack() as stack:
+        servers = []
+        for name, variables in settings.items():
+            (folder / name).mkdir()
+            servers.append(stack.enter_context(Server(folder / name, **variables)))
+            servers[-1].wait_until_warm()
+        rows = (row(servers, case, directed if case in _DIRECTED else union) for case in cases)
+        print_table(["input", "bare call", *settings], rows)
 
 
 def large(folder: Path) -> None:

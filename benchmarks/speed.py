@@ -1,9 +1,8 @@
-"""Every speed and memory figure of docs/speed.md. All of it takes about an hour on two cores.
+"""The figures of docs/speed.md, but for the search. All take about half an hour on two cores.
 
 python -m benchmarks.speed [PART ...]
 """
 
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -15,9 +14,8 @@ import numpy as np
 from scipy.sparse import save_npz
 
 import hopmap
-from benchmarks import cases, published, service
-from benchmarks.measure import peak_gb, print_table, profile, seconds
-from benchmarks.server import HOPMAP, Server
+from benchmarks import cases, interfaces, published, service
+from benchmarks.measure import print_table, profile, seconds
 from hopmap.graph.search import nearest
 from hopmap_worker.warmup import load_kernels
 
@@ -72,6 +70,21 @@ def rivals(folder: Path) -> None:
     print_table(["work; peer", "vertices", "d", "hopmap", "peer", "ratio"], rows())
 
 
+def clusters(folder: Path) -> None:
+    """Seconds in the clusters stage, and in the whole job that it needs, beside igraph's Leiden."""
+    from benchmarks import peers
+
+    def row(d: int, n: int) -> list[object]:
+        case = cases.simulated(cases.clusters, d=d, n=n, k=15, seed=7)
+        np.save(folder / "graph.npy", case.neighbors)
+        stages = profile(folder / "graph.npy", compute="clusters").stages
+        theirs = seconds(peers.leiden(case.undirected), 2)
+        return [f"{n:,}", d, stages["clusters"], sum(stages.values()), theirs]
+
+    rows = (row(d, n) for d in (2, 10) for n in (5000, 100_000))
+    print_table(["vertices", "d", "the stage", "the job", "Leiden"], rows)
+
+
 def scale(folder: Path) -> None:
     """Seconds in each stage of the default job, and how they grow with ten times the vertices."""
 
@@ -103,93 +116,6 @@ def shapes(folder: Path) -> None:
     print_table(["graph", *_STAGE_HEADER], rows)
 
 
-def points(folder: Path, k: int = 15, checked: int = 2000) -> None:
-    """Seconds to the kNN graph. The approximate peers widen until they find 98% of neighbours."""
-    from benchmarks import peers
-
-    def rows() -> Iterator[list[object]]:
-        for cloud in (sample(cases.clusters, 1_000_000, 3), _embedding_like(200_000, 384)):
-            name = "{:,} × {}".format(*cloud.shape)
-            truth = peers.exact_search(cloud, k, checked)
-
-            def timed(search: partial, truth: np.ndarray = truth) -> tuple[float, float]:
-                found = []
-                took = seconds(lambda: found.append(search()))
-                return took, float(
-                    (found[0][:checked, :, None] == truth[:, None]).sum() / truth.size
-                )
-
-            def ours(cloud: np.ndarray) -> np.ndarray:
-                graph = hopmap.analyze(points=cloud, k=k, compute="directed").directed
-                return graph.indices.reshape(-1, k)
-
-            yield [name, "hopmap", *timed(partial(ours, cloud))]
-            yield [name, "scikit-learn", *timed(partial(peers.exact_search, cloud, k))]
-            peers.descent_search(cloud[:5000], k, k)
-            for width in (k, 22, 30, 45, 60):
-                took, recall = timed(partial(peers.descent_search, cloud, k, width))
-                if recall >= 0.98:
-                    break
-            yield [name, f"pynndescent, lists of {width}", took, recall]
-            for probes in (8, 16, 32, 48, 64):
-                took, recall = timed(partial(peers.inverted_file_search, cloud, k, probes))
-                if recall >= 0.98:
-                    break
-            yield [name, f"faiss IVF, {probes} probes", took, recall]
-
-    print_table(["points", "search", "seconds", "recall"], rows())
-
-
-def interfaces(folder: Path) -> None:
-    """Seconds for the default job, from a file to a Parquet table, through each interface."""
-
-    def rows(server: Server) -> Iterator[list[object]]:
-        for n in (2000, 100_000):
-            path = graph_file(folder, sample(cases.clusters, n, 2))
-            command = [HOPMAP, "run", path, "-o", folder / "out.parquet"]
-            works = (
-                partial(hopmap.analyze, path),
-                partial(subprocess.run, command, check=True, capture_output=True),
-                lambda path=path: service.fetch(server, server.upload(path), "vertices.parquet"),
-            )
-            times = [seconds(work, repeats=2) for work in works]
-            yield [f"{n:,}", *times, max(map(peak_gb, server.descendants()))]
-
-    with Server(folder) as server:
-        server.wait_until_warm()
-        header = ["vertices", "Python", "command line", "HTTP", "runner's peak GB"]
-        print_table(header, rows(server))
-
-
-def startup(folder: Path) -> None:
-    """Seconds to start."""
-    run = partial(subprocess.run, check=True, capture_output=True)
-    warm_up = [
-        sys.executable,
-        "-c",
-        "from hopmap_worker.warmup import load_kernels; load_kernels()",
-    ]
-    empty_cache = ["env", f"NUMBA_CACHE_DIR={folder / 'kernels'}"]
-    path = graph_file(folder, sample(cases.clusters, 2000, 2))
-    rows = [
-        ["`hopmap --help`", seconds(partial(run, [HOPMAP, "--help"]), repeats=5)],
-        [
-            "compiling every kernel, once for each install",
-            seconds(partial(run, empty_cache + warm_up)),
-        ],
-        [
-            "loading every kernel and library after that",
-            seconds(partial(run, empty_cache + warm_up)),
-        ],
-    ]
-    with Server(folder) as server:
-        server.wait_until_warm()
-        for which in ("first", "second"):
-            took = seconds(partial(server.upload, path))
-            rows.append([f"the {which} job after a restart, 2,000 vertices", took])
-    print_table(["", "seconds"], rows)
-
-
 _STAGE_HEADER = [*STAGES, "all", "peak GB", "longest silence"]
 
 
@@ -199,19 +125,15 @@ def _stage_figures(path: Path) -> list[float]:
     return [*times, sum(times), found.peak_gb, found.longest_silence]
 
 
-def _embedding_like(n: int, columns: int) -> np.ndarray:
-    """Unit vectors around 200 overlapping topics, on a bent 32-D sheet, with noise."""
-    rng = np.random.default_rng(7)
-    topics = rng.standard_normal((200, 32))
-    latent = (topics[rng.integers(200, size=n)] + rng.standard_normal((n, 32))) * 0.95 ** np.arange(
-        32
-    )
-    cloud = np.tanh(latent @ rng.normal(0, 0.25, (32, columns))) + rng.normal(0, 0.1, (n, columns))
-    return (cloud / np.linalg.norm(cloud, axis=1, keepdims=True)).astype(np.float32)
-
-
-OWN_PARTS = (rivals, scale, shapes, points, interfaces, startup)
-SERVICE_PARTS = (service.small, service.large, service.slots, service.placing, service.listing)
+OWN_PARTS = (rivals, clusters, scale, shapes, interfaces.features, interfaces.startup)
+SERVICE_PARTS = (
+    service.small,
+    service.bucket,
+    service.large,
+    service.slots,
+    service.placing,
+    service.listing,
+)
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
