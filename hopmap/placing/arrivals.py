@@ -67,7 +67,8 @@ class Reception:
         return self._from_links(dataset, dataset.links, options.distances)
 
     def _from_links(self, dataset: Dataset, links: csr_array, asked: Distances | None) -> Arrivals:
-        old, positions = self._old, dataset.positions
+        old, written = self._old, dataset.positions
+        positions = None if written is None else ranks_by(links, written, None)
         meaning, twin = asked, np.full(links.shape[0], -1)
         has_values = dataset.has_values and links.nnz > 0
         had_values = old.distances is not None and old.summary["input"]["kind"] != "points"

@@ -15,7 +15,7 @@ from hopmap.placing.measures import Measures
 from hopmap.placing.order import ranks_by
 from hopmap.placing.summary import MOST_NAMED, PlacedSummary
 from hopmap.reading.dataset import Dataset
-from hopmap.reading.numbering import Known
+from hopmap.reading.ids import Known
 from hopmap.result import Parent, Result
 from hopmap.runtime.progress import Progress, portion
 from hopmap.section import Caveat

@@ -4,29 +4,30 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NoReturn, Self
+from typing import Literal, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopmap.errors import InvalidInput, at_row, shown
-from hopmap.reading.names import AUTOMATIC, ROW_NAMES, Role, role_of
+from hopmap.reading.names import AUTOMATIC, ROW_NAMES, role_of
 from hopmap.runtime.threads import thread_map
 
+TEXT = pa.large_string()
+"""Holds more than 2 GiB in one array, which plain strings cannot."""
+BLOCK_SIZE = 2**17
+"""Cells that a thread takes at once: few enough that its temporaries stay in the cache."""
 MISSING = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null", "\\N")
 """How tools write a missing number. Among ids, these are ids."""
+FILL_IN = "fill it in or drop the row"
 NUMBER = re.compile(r"[-+]?(\d+(?:\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # Wider than NUMBER, so that 1,234.5, (3), 5% and 2.5 kg are refused and not taken for labels.
 _NUMERAL = re.compile(
     r"[-+−(]?[$€£]?([.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[-)%€]?|\d+[.,]\d+ [^\W\d]{1,4}|[iI]nf(inity)?)"
 )
-FILL_IN = "fill it in or drop the row"
-_CODE_NAMES = ("id", "source", "target", "from", "to")
-_ZERO_LED = re.compile(r"^0\d+$", re.MULTILINE)
+_TRUTHS = ("TRUE|[Tt]rue", "1"), ("FALSE|[Ff]alse", "0")
 _SAMPLED_RUN = 50
-BLOCK_SIZE = 2**17
-"""Cells that a thread takes at once: few enough that its temporaries stay in the cache."""
 
 
 def is_numeral(cell: str | None) -> bool:
@@ -37,7 +38,7 @@ def is_whole(cell: str | None) -> bool:
     return cell is not None and bool(NUMBER.fullmatch(cell)) and float(cell).is_integer()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Column:
     name: str
     cells: pa.ChunkedArray
@@ -50,40 +51,17 @@ class Column:
     is_index: bool = False
     """A pandas frame was indexed by this column."""
 
-    def __bool__(self) -> bool:
-        return True
-
-    def __len__(self) -> int:
-        return len(self.cells if self.lengths is None else self.lengths)
+    def __post_init__(self) -> None:
+        # How many cells each row holds.
+        self.counts = np.broadcast_to(1, len(self.cells)) if self.lengths is None else self.lengths
+        self.rows, self.is_list = len(self.counts), self.lengths is not None
+        self.is_string = self.cells.type in (pa.string(), TEXT)
+        self.role = role_of(self.name)
+        self.is_named = not AUTOMATIC.fullmatch(self.name)
+        self.is_row_names = bool(ROW_NAMES.fullmatch(self.name)) and not self.is_list
 
     def __str__(self) -> str:
         return f"column {shown(self.name)}" if self.name else "the row names"
-
-    @cached_property
-    def role(self) -> Role | None:
-        return role_of(self.name)
-
-    @property
-    def is_row_names(self) -> bool:
-        return bool(ROW_NAMES.fullmatch(self.name)) and not self.is_list
-
-    @property
-    def is_named(self) -> bool:
-        return not AUTOMATIC.fullmatch(self.name)
-
-    @property
-    def is_list(self) -> bool:
-        return self.lengths is not None
-
-    @property
-    def counts(self) -> np.ndarray:
-        """How many cells each row holds."""
-        return np.ones(len(self), np.int64) if self.lengths is None else self.lengths
-
-    @property
-    def starts(self) -> np.ndarray:
-        """Where each row begins among the cells."""
-        return self.counts.cumsum() - self.counts
 
     @cached_property
     def sample(self) -> list:
@@ -95,20 +73,17 @@ class Column:
     @cached_property
     def dtype(self) -> Literal["whole", "real", "text", "other"]:
         """What most cells are. The odd one out is reported when the column is used."""
-        kind = self.cells.type
-        if pa.types.is_integer(kind) or pa.types.is_null(kind):
-            return "whole"
-        if pa.types.is_floating(kind):
+        if pa.types.is_floating(kind := self.cells.type):
             return "real" if any(cell % 1 > 0 for cell in self.sample) else "whole"
-        if kind != pa.string():
-            return "other"
+        if not self.is_string:
+            return "whole" if pa.types.is_integer(kind) or pa.types.is_null(kind) else "other"
         cells = [cell for cell in self.sample if cell not in MISSING]
         numerals = list(filter(is_numeral, cells))
         if 2 * len(numerals) < len(cells):
             return "text"
         if not all(cell.isdecimal() or is_whole(cell.replace(",", ".")) for cell in numerals):
             return "real"
-        return "text" if _ZERO_LED.search("\n".join(numerals)) else "whole"
+        return "text" if re.search(r"(?m)^0\d+$", "\n".join(numerals)) else "whole"
 
     @property
     def is_numeric(self) -> bool:
@@ -117,8 +92,8 @@ class Column:
     @property
     def may_hold_ids(self) -> bool:
         # Text such as 250.01 is a code if its column is named as one.
-        is_code = self.cells.type == pa.string() and self.name.casefold() in _CODE_NAMES
-        return self.dtype in ("whole", "text") or is_code
+        is_code = self.name.casefold() in ("id", "source", "target", "from", "to")
+        return self.dtype in ("whole", "text") or (is_code and self.is_string)
 
     @cached_property
     def is_distinct(self) -> bool:
@@ -129,70 +104,56 @@ class Column:
     @cached_property
     def counts_rows(self) -> bool:
         """Whether the cells run 0, 1, 2... or 1, 2, 3..."""
-        if self.is_list or self.dtype != "whole" or not self.sample:
+        if self.is_list or self.dtype != "whole":
             return False
-        try:
-            return all(counts_up(part.numbers()) for part in (self.head(100), self))
-        except InvalidInput:
-            return False
+        numbers = (part.numbers(strict=False) for part in (self.head(100), self))
+        return all(part[0] in (0, 1) and (np.diff(part) == 1).all() for part in numbers)
+
+    def has(self, pattern: str) -> bool:
+        return bool(pc.any(pc.match_substring_regex(self.cells, pattern)).as_py())
 
     def head(self, rows: int) -> Self:
-        if self.lengths is None:
-            return replace(self, cells=self.cells[:rows])
-        lengths = self.lengths[:rows]
-        return replace(self, cells=self.cells[: lengths.sum()], lengths=lengths)
+        lengths = self.counts[:rows] if self.is_list else None
+        return replace(self, cells=self.cells[: self.counts[:rows].sum()], lengths=lengths)
 
-    def numbers(self) -> np.ndarray:
-        """The cells as numbers, with NaN for a missing one."""
-        cells = self.cells
-        if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-            return cells.to_numpy()
-        if self.decimal_comma and cells.type == pa.string():
+    def numbers(self, *, strict: bool = True) -> np.ndarray:
+        """The cells as numbers, with NaN for a missing one and, unless `strict`, for any other."""
+        if pa.types.is_integer(self.cells.type) or pa.types.is_floating(self.cells.type):
+            return self.cells.to_numpy()
+        cells = self.cells if self.is_string else self.cells.cast(TEXT)
+        if self.decimal_comma:
             # Beside decimal commas a point groups thousands, or the file mixes conventions.
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "'"), ",", ".")
         try:
             runs = [cells[start : start + 2**20] for start in range(0, len(cells) + 1, 2**20)]
             return np.concatenate(thread_map(lambda run: run.cast(pa.float64()).to_numpy(), runs))
-        except pa.ArrowNotImplementedError:
-            self.refuse(0, "is not a number", "give one number in each cell")
         except pa.ArrowInvalid:
-            pass
-        for words, number in ((MISSING, "nan"), (("TRUE", "True"), "1"), (("FALSE", "False"), "0")):
-            cells = pc.if_else(pc.is_in(cells, pa.array(words)), number, cells)
-        valid = pc.match_substring_regex(cells, f"^({NUMBER.pattern}|nan|-?[iI]nf)$")
-        remedy = "write it plainly, with no unit or thousands separator"
-        self.refuse_any(
-            pc.invert(valid), "is not a number", f"{remedy}, or name the column in label_columns"
-        )
-        return cells.cast(pa.float64()).to_numpy()
+            for words, number in (("|".join(map(re.escape, MISSING)), "nan"), *_TRUTHS):
+                cells = pc.replace_substring_regex(cells, f"^({words})$", number)
+        is_valid = pc.match_substring_regex(cells, f"^({NUMBER.pattern}|nan|-?[iI]nf)$")
+        if strict:
+            remedy = "write it with no unit or thousands separator, or name it in label_columns"
+            self.refuse_any(pc.invert(is_valid), "is not a number", remedy)
+        return pc.if_else(is_valid, cells, None).cast(pa.float64()).to_numpy()
 
-    def finite_numbers(self) -> np.ndarray:
-        numbers = self.numbers()
-        if not np.isfinite([numbers.min(), numbers.max()]).all():
-            self.refuse_any(~np.isfinite(numbers), "is no finite number", FILL_IN)
-        return numbers
-
-    def check_filled(self) -> None:
-        if self.cells.null_count or pa.types.is_floating(self.cells.type):
-            is_empty = self.cells.is_null(nan_is_null=True)
-            self.refuse_any(is_empty, "names no vertex", FILL_IN)
-
-    def locate_cell(self, cell: int) -> str:
-        return self.locate(int(np.searchsorted(self.counts.cumsum(), cell, side="right")))
+    def integers(self, *, strict: bool = True) -> np.ndarray:
+        """With -1 for a missing one and for a -1 that was stored unsigned, and -2 for any other."""
+        numbers = self.numbers(strict=strict)
+        if numbers.dtype.kind != "f":
+            return numbers.astype(f"i{max(numbers.itemsize, 4)}", copy=False)
+        numbers = np.where(np.isnan(numbers), -1, numbers.astype(np.float64))
+        is_odd = (numbers != np.rint(numbers)) | (np.abs(numbers) >= 2**53)
+        remedy = "give the indices of the neighbours and not their distances, or set kind=points"
+        self.refuse_any(is_odd & strict, "is no row number", remedy)
+        return np.where(is_odd, -2, numbers).astype(np.int64)
 
     def refuse_any(self, is_faulty: np.ndarray | pa.ChunkedArray, fault: str, remedy: str) -> None:
         if pc.any(is_faulty).as_py():
-            self.refuse(pc.indices_nonzero(is_faulty)[0].as_py(), fault, remedy)
-
-    def refuse(self, cell: int, fault: str, remedy: str) -> NoReturn:
-        value = self.cells[cell].as_py()
-        what = "the empty cell" if value is None else shown(value)
-        where = "" if self.is_list and not self.is_named else f" in {self}"
-        raise InvalidInput(f"{self.locate_cell(cell)}: {what}{where} {fault}; {remedy}")
-
-
-def counts_up(numbers: np.ndarray) -> bool:
-    return numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+            cell = pc.indices_nonzero(is_faulty)[0].as_py()
+            what = "the empty cell" if (value := self.cells[cell].as_py()) is None else shown(value)
+            where = "" if self.is_list and not self.is_named else f" in {self}"
+            row = int(np.searchsorted(self.counts.cumsum(), cell, side="right"))
+            raise InvalidInput(f"{self.locate(row)}: {what}{where} {fault}; {remedy}")
 
 
 def rows_of(counts: np.ndarray) -> np.ndarray:
@@ -202,12 +163,12 @@ def rows_of(counts: np.ndarray) -> np.ndarray:
 
 def joined(columns: Sequence[Column]) -> Column:
     """Columns side by side as one, whose rows list their cells."""
-    lengths = np.sum([column.counts for column in columns], axis=0)
     if len(columns) == 1:
-        return replace(columns[0], lengths=lengths)
+        return columns[0]
+    lengths = np.sum([column.counts for column in columns], axis=0)
     order = np.argsort(np.concatenate([rows_of(c.counts) for c in columns]), kind="stable")
-    cells = taken(concatenated([column.cells for column in columns]), order)
-    return replace(columns[0], cells=cells, lengths=lengths)
+    cells = concatenated([c.cells.cast(TEXT) if c.is_string else c.cells for c in columns])
+    return replace(columns[0], cells=cells.take(order), lengths=lengths)
 
 
 def concatenated(parts: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
@@ -216,21 +177,4 @@ def concatenated(parts: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
         tables = [pa.table([part], [""]) for part in parts]
         return pa.concat_tables(tables, promote_options="permissive")[0]
     except (pa.ArrowInvalid, pa.ArrowTypeError):
-        return concatenated([part.cast(pa.string()) for part in parts])
-
-
-def taken(cells: pa.ChunkedArray, indices: np.ndarray) -> pa.ChunkedArray:
-    if cells.type != pa.string():
-        return cells.take(indices)
-    return as_text(cells.cast(pa.large_string()).take(indices))
-
-
-def blocks_of(cells: pa.ChunkedArray) -> list[pa.Array]:
-    return [c[at : at + BLOCK_SIZE] for c in cells.chunks for at in range(0, len(c), BLOCK_SIZE)]
-
-
-def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """The cells as strings, in chunks that stay within the 2 GiB that Arrow allows to one."""
-    if cells.nbytes > 2**30:
-        cells = pa.chunked_array([pa.concat_arrays([block]) for block in blocks_of(cells)])
-    return cells.cast(pa.string())
+        return concatenated([part.cast(TEXT) for part in parts])

@@ -27,8 +27,8 @@ class Dataset:
     """The data of `links` are the file's own finite values. Unless `distances` names their
     meaning, they may be anything."""
     positions: np.ndarray | None = None
-    """Aligned with `links.data`: each link's place in its list as that was written, from 0 and
-    among the links kept. None where the format has no order, or with `distances=ignore`."""
+    """Aligned with `links.data`: each link's place in its list as that was written, with gaps
+    where others were dropped. None where the format has no order, or with `distances=ignore`."""
     recorded_meaning: str | None = None
     """What the file says its values are: `plain`, `squared`, `cosine`, `connectivities`, or the
     name of another metric."""

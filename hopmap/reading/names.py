@@ -20,10 +20,15 @@ _LAST_WORD: dict[Role, str] = {
     "product sample word zip zipcode",
     "label": "label labels class cluster category group type digit leiden louvain",
     "coordinate": "x y z lon lng long longitude lat latitude",
+    "value": "position pos order slot",
 }
 # What pandas, R, Spark, Polars and DuckDB call a column that was given no name.
 AUTOMATIC = re.compile(r"(v|x|f|_c|col_?|column_?|field_?|unnamed: )?\d+", re.IGNORECASE)
 ROW_NAMES = re.compile(r"|unnamed: 0(\.\d+)?|\.\.\.1|index|row\.?names|__index_level_0__", re.I)
+
+
+def automatic_name(position: int) -> str:
+    return f"column_{position + 1}"
 
 
 def words_of(name: str) -> list[str]:
@@ -41,10 +46,10 @@ def role_of(name: str) -> Role | None:
     return None
 
 
-def says_only(name: str, role: Role) -> bool:
-    """Whether a name has this role and speaks of nothing else: `to_id`, but not `days_to_ship`."""
-    roles = {role_of(word) or role_of(word.removesuffix("s")) for word in words_of(name)}
-    return roles - {"id"} == {role}
+def says_only(name: str) -> Role | None:
+    """The role of a name that speaks of nothing else: `to_id` has one, but not `days_to_ship`."""
+    roles = {role_of(word) or role_of(word.removesuffix("s")) for word in words_of(name)} - {"id"}
+    return roles.pop() if len(roles) == 1 else None
 
 
 def family(name: str) -> str:
@@ -71,7 +76,6 @@ def matching(name: str, names: Sequence[str]) -> str | None:
 
 def find_name(name: str, names: Sequence[str], option: str) -> str:
     if (found := matching(name, names)) is None:
-        raise InvalidInput(
-            f"{option}={shown(name)} is not in the input; choose from {listed(names, 30)}"
-        )
+        choices = listed(names, 30)
+        raise InvalidInput(f"{option}={shown(name)} is not in the input; choose from {choices}")
     return found

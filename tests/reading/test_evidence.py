@@ -127,6 +127,41 @@ def test_a_graph_that_lacks_its_sources_is_refused():
             load(frame)
 
 
+@pytest.mark.parametrize("kind", [None, "neighbors"])
+def test_ids_that_hold_a_separator_are_not_split(saved, kind):
+    ids = ["v00", "v00;", "v0", "v0;"]
+    frame = pd.DataFrame({"id": ids, "neighbor_1": ["v00;", "v0;", "v00;", "v00;"]})
+    dataset = load(saved(frame.to_csv(index=False, sep=";")), kind=kind)
+    assert links_of(dataset).keys() == set(map(tuple, frame.to_numpy()))
+
+
+def test_a_tiny_table_is_not_keyed_by_one_of_its_neighbours(saved):
+    text = "id,neighbor_1,neighbor_2\na,d,\nb,e,c\nc,b,a\nd,a,\ne,c,a\n"
+    for kind in (None, "neighbors"):
+        dataset = load(saved(text), kind=kind)
+        assert (dataset.ids.to_pylist(), dataset.links.nnz) == (list("abcde"), 8)
+
+
+def test_prose_with_a_number_in_it_lists_no_rows():
+    notes = [f"fine, no {i % 7}" for i in range(N)]
+    frame = pd.DataFrame({"id": np.arange(N), "a": POINTS[:, 0], "note": notes})
+    assert load(frame).coordinates == ["a"]
+
+
+def test_a_distance_of_zero_to_itself_is_no_neighbour():
+    ids = IDS["row"]
+    frame = pd.DataFrame(np.c_[ids, INDICES]).add_prefix("n").assign(id=ids)
+    frame = frame.join(pd.DataFrame(np.c_[0 * ids, DISTANCES]).add_prefix("dist_"))
+    dataset = load(frame, distances="plain")
+    assert (dataset.links.nnz, dataset.has_values) == (N * K, True)
+
+
+def test_lists_in_the_json_that_pandas_writes_by_default(saved):
+    ids = IDS["text"]
+    path = saved(pd.DataFrame({"movie": ids, "neighbors": ids[INDICES].tolist()}).to_json())
+    assert load(path).ids.to_pylist() == ids.tolist()
+
+
 def test_a_ring_is_not_keyed_by_its_nearest_neighbours():
     ring = (np.arange(N)[:, None] + [3, 1, 2, 4, 5]) % N
     assert load(neighbors=ring).ids.to_pylist() == list(map(str, range(N)))

@@ -198,6 +198,16 @@ def test_parts_in_a_folder_or_a_list(tmp_path):
         load(tmp_path)
 
 
+def test_hive_partitions_are_labels(tmp_path):
+    WIDE.assign(year=2000 + NUMBERS // 20, place="São Paulo").rename(columns=str).to_parquet(
+        tmp_path, partition_cols=["year", "place"]
+    )
+    dataset = load(tmp_path)
+    np.testing.assert_array_equal(dataset.points, VECTORS)
+    assert dataset.labels["year"].to_pylist() == ["2000"] * 20 + ["2001"] * 20
+    assert dataset.labels["place"].to_pylist() == ["São Paulo"] * N
+
+
 GRAPH = nx.DiGraph()
 GRAPH.add_nodes_from((name, {"size": i % 3}) for i, name in enumerate(NAMES.tolist()))
 GRAPH.add_weighted_edges_from(edge_frame(NAMES, d=DISTANCES.ravel()).to_numpy().tolist())
@@ -242,14 +252,14 @@ def test_anndata(tmp_path, is_saved):
 @pytest.mark.parametrize("encode", [bytes, lambda data: base64.b64encode(data).decode()])
 def test_encoded_vectors_are_never_passed_over(saved, dtype, encode):
     plain = pd.DataFrame({"id": NAMES, "price": NUMBERS / 4, "weight": NUMBERS / 8})
-    frame = plain.assign(blob=[encode(row.tobytes()) for row in VECTORS.astype(dtype)])
+    frame = plain.assign(blob=[encode(row.tobytes()) for row in gaussian(N, 96).astype(dtype)])
     for source in ({"path": saved(frame.to_parquet())}, {"points": frame}):
         with pytest.raises(InvalidInput, match=r"'blob' .* encoded"):
             load(**source)
     rng = np.random.default_rng(0)
     for codes in (
-        [encode(rng.bytes(32)) for _ in NUMBERS],
-        [rng.bytes(16).hex() for _ in NUMBERS],
+        [encode(rng.bytes(64)) for _ in NUMBERS],
+        [rng.bytes(64).hex() for _ in NUMBERS],
         [f"{number:024}" for number in 7919 * NUMBERS],
     ):
         assert load(plain.assign(blob=codes)).coordinates == ["price", "weight"]

@@ -251,11 +251,11 @@ def test_an_accent_is_the_same_composed_or_not():
     assert dataset.ids.to_pylist() == ["\u00e9", "\u00f6"]
 
 
-def test_positions_count_the_links_that_are_kept():
+def test_positions_are_those_of_the_lists_as_written():
     lists = [[0, 3, -1, 1, 3, 2], [2, 0, 1, -1, -1, -1], [3, 1, 0, 0, 0, 0], [2, 1, 0, 3, 3, 3]]
     ragged = [[cell for cell in row if cell >= 0] for row in lists]
-    for neighbors in (lists, ragged):
-        assert load(neighbors=neighbors).positions.tolist() == [1, 2, 0, 1, 0, 2, 1, 0, 2, 1, 0]
+    assert load(neighbors=lists).positions.tolist() == [3, 5, 1, 1, 0, 2, 1, 0, 2, 1, 0]
+    assert load(neighbors=ragged).positions.tolist() == [2, 4, 1, 1, 0, 2, 1, 0, 2, 1, 0]
     assert load(neighbors=lists, distances="ignore").positions is None
     assert load(adjacency=MATRIX).positions is None
 

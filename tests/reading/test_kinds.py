@@ -75,7 +75,7 @@ def test_a_zero_diagonal_is_distances_or_points(unnamed):
 def test_a_bad_index_does_not_turn_lists_into_points(unnamed):
     indices = WITH_SELF.copy()
     indices[7, 3] = 999
-    with pytest.raises(InvalidInput, match=r"(line 8|row 7 .*): the index 999 is out of range"):
+    with pytest.raises(InvalidInput, match=r"(line 8|row 7 .*): '?999'? is out of range"):
         load(unnamed(indices))
 
 

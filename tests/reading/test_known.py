@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from hopmap import InvalidInput
-from hopmap.reading.numbering import Known
+from hopmap.reading.ids import Known
 from tests.reading.support import NAMES, NUMBERS, SKUS, N, lines, load
 
 LISTS = np.array([[7, 0, 3], [1, 9, 4]])

@@ -162,10 +162,17 @@ def test_a_single_column_may_start_at_zero(saved):
     assert load(saved("0\n0.25\n0.5\n0.75\n")).points.ravel().tolist() == [0, 0.25, 0.5, 0.75]
 
 
+def test_a_file_of_several_slabs_is_read_whole(saved, monkeypatch):
+    monkeypatch.setattr("hopmap.reading.formats.delimited._SLAB_BYTES", 64)
+    ids = np.array([*NAMES[:30], "two\nlines", *NAMES[31:]])
+    for names in (NAMES, ids):
+        assert_is_the_graph(load(saved(edge_frame(names).to_csv(index=False))), names)
+
+
 def test_no_thread_still_holds_a_small_file_when_the_process_may_end():
     data = lines(INDICES).encode()
-    text, reading = Delimited(data, ","), Request(Options(), Limits())
+    text, reading = Delimited(data, ",", ""), Request(Options(), Limits())
     holders = sys.getrefcount(data)
     for _ in range(200):
-        text.table(reading)
+        text.table(1, reading)
         assert sys.getrefcount(data) == holders

@@ -1,86 +1,121 @@
-"""Splits a CSV, TSV or space-separated file into cells, without judging what they mean."""
+"""Splits text into rows and cells, after finding its delimiter, its quoting and its comments."""
 
 import codecs
 import csv
 import io
 import mmap
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice, pairwise
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
-from hopmap.errors import InvalidInput
-from hopmap.reading.column import Column
-from hopmap.reading.formats.header import Row
+from hopmap.errors import InvalidInput, shown
+from hopmap.reading.column import TEXT, Column
+from hopmap.reading.formats.header import Row, is_number, numeric_columns, usual_width
+from hopmap.reading.names import automatic_name
 from hopmap.reading.request import Request
-from hopmap.reading.table import FEWEST_THREADED_BYTES, Table, automatic_name, spread
+from hopmap.reading.table import Table, spread
 from hopmap.runtime.threads import thread_map
 
 Bytes = bytes | mmap.mmap
 
 HEAD_ROWS, _BATCH_ROWS = 100, 50_000
-_TRAILING_REMARK = re.compile(r" # .*")
+_SLAB_BYTES, _SNIFFED_CHARACTERS = 2**22, 2**14
+# A spreadsheet's "#N/A" or "#DIV/0!" is a cell. "\." ends what Postgres copies.
+_MARKED = re.compile(r' *(#(?!N/A|[A-Z/0]+[!?])|%|```|\\\.\s*$|"?sep=(?P<sep>.)"?[,;\s]*$)')
+_ODD_QUOTES = re.compile(rb'^[^"\n]*+(?:"[^"\n]*+"[^"\n]*+)*+"[^"\n]*+\n[^\n]*', re.MULTILINE)
 # A vector as text is one cell, and may be longer than the module allows by default.
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))
 
 
-@dataclass(frozen=True)
+def contents(source: IO[bytes] | Bytes) -> Bytes:
+    """Mapped where possible: copying a large file takes as long as parsing it."""
+    if isinstance(source, io.BufferedReader):
+        return mmap.mmap(source.fileno(), 0, access=mmap.ACCESS_READ)
+    return source if isinstance(source, Bytes) else source.read()
+
+
+def lines_of(data: Bytes) -> Iterator[str]:
+    return io.TextIOWrapper(pa.BufferReader(data), "utf-8-sig", newline="")
+
+
 class Delimited:
-    data: Bytes
-    delimiter: str
-    escape: str | None = None
-    quotes: bool = True
-    is_comment: Callable[[str, bool], bool] = lambda line, is_above: False
-    skipped_lines: int = 0
-    last_comment: str = ""
-    """The comment just above the table, where NumPy and SNAP put the header."""
-    comments: set[int] = field(default_factory=set)
-    """The lines within the table that were passed over."""
+    def __init__(self, data: Bytes, delimiter: str | None, candidates: str) -> None:
+        self.data, self.comments = data, dict[int, str]()
+        top = [line for line in islice(lines_of(data), 10 * HEAD_ROWS) if line.strip()]
+        lines = [line for line in top if not _MARKED.match(line)][:HEAD_ROWS]
+        if len(lines) < 2:
+            # Every id may be a hashtag.
+            lines = [line for line in top if not re.match(r"[#%]+\s", line)][:HEAD_ROWS]
+        if not lines:
+            raise InvalidInput("the file holds no data; export it again")
+        if not delimiter and (marked := _MARKED.match(top[0])):
+            delimiter = marked["sep"]
+        delimiter, self._is_escaped = (delimiter, False) if delimiter else _sniff(lines, candidates)
+        self.delimiter = delimiter = delimiter.replace("\\t", "\t")
+        if len(delimiter.encode()) != 1 or delimiter in '"\r\n\0':
+            raise InvalidInput(f"delimiter={shown(delimiter)} is not valid; give one such as ;")
+        self._quotes = _has_quoting(data, delimiter, lines)
+        # No remark would end with a hash.
+        self._is_hash_an_id = delimiter == " " and re.search(rb" #\r?\n", data) is not None
+        rows = list(map(self._split, lines[len(lines) // 2 :]))
+        self._width, self._is_ragged = usual_width(rows), len(set(map(len, rows))) > 1
+        self._numeric = numeric_columns(rows, self._width)
 
-    @cached_property
-    def is_hash_an_id(self) -> bool:
-        """Whether a hash between spaces is a cell. No remark would end with it."""
-        return self.delimiter == " " and re.search(rb" #\r?\n", self.data) is not None
+    def _reader(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[list[str]]:
+        quoting = csv.QUOTE_MINIMAL if self._quotes else csv.QUOTE_NONE
+        escape = "\\" if self._is_escaped else None
+        dialect: dict = {"delimiter": self.delimiter, "escapechar": escape, "quoting": quoting}
+        return csv.reader(lines, skipinitialspace=True, strict=strict, **dialect)
 
-    def reader(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[list[str]]:
-        return csv.reader(
-            lines,
-            delimiter=self.delimiter,
-            escapechar=self.escape,
-            quoting=csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE,
-            skipinitialspace=True,
-            strict=strict,
-        )
+    def _split(self, line: str) -> list[str]:
+        return next(self._reader([line.strip("\r\n ")[: csv.field_size_limit()]], strict=False))
 
-    def rows(self) -> Iterator[tuple[int, Row]]:
-        """Each row that holds anything, with the line on which it starts."""
-        first = last = self.skipped_lines
+    def _is_comment(self, line: str, is_above: bool) -> bool:
+        """A line that starts with # is a comment only if it is no row of the table."""
+        if not (marked := _MARKED.match(line)):
+            return False
+        cells, width, is_ragged = self._split(line), self._width, self._is_ragged
+        fits = (is_ragged or len(cells) == width) and not marked["sep"]
+        if not fits or not all(is_number(c) for i, c in enumerate(cells) if i in self._numeric):
+            return True
+        if len(self._numeric) > 1 and not is_ragged:
+            return False
+        # Prose fits a table of text by chance if that is narrow, or by a comma before a space.
+        is_prose = width < 4 if self.delimiter == " " else width < 2 or f"{self.delimiter} " in line
+        if re.match(r" *([#%]+ +\S|```|\\\.)", line) and (is_ragged or is_prose):
+            return not self._is_hash_an_id or is_above
+        # Above a table of text it may be a commented header, unless its first cell recurs.
+        return is_above and width > 1 and self.data[: 2**24].count(cells[0].encode()) < 2
+
+    def rows(self, start: int = 0) -> Iterator[tuple[int, Row]]:
+        """Each row that holds anything, with its line, from the top or from the line `start` on."""
+        first = last = max(start - 1, 0)
 
         def lines() -> Iterator[str]:
             nonlocal last
-            for line in islice(lines_of(self.data), self.skipped_lines, None):
+            for line in islice(lines_of(self.data), last, None):
                 last += 1
                 # A quoted cell may go on over several lines.
-                if last == first + 1 and self.is_comment(line, False):
-                    self.comments.add(last)
-                    line = ""
+                if last == first + 1 and self._is_comment(line, not start):
+                    self.comments[last], line = line.strip().lstrip("#% "), ""
                 if self.delimiter == " ":
                     line = line.replace("\t", " ").strip()
-                    line = line if self.is_hash_an_id else _TRAILING_REMARK.sub("", line)
+                    line = line if self._is_hash_an_id else line.partition(" # ")[0]
                 yield line
 
         try:
-            for cells in self.reader(lines()):
+            for cells in self._reader(lines()):
                 if "\0" in "".join(cells):
                     raise ValueError(f"line {last} holds a NUL byte")
                 if any(row := [cell.strip() or None for cell in cells]):
-                    yield first + 1, row
+                    yield (start := first + 1), row
                 first = last
         except csv.Error as error:
             raise InvalidInput(
@@ -88,68 +123,93 @@ class Delimited:
                 f"({error}); double the marks inside a quoted cell, or check that the file is whole"
             ) from None
 
-    def locate(self, row: int) -> str:
-        return f"line {next(islice(self.rows(), row, None))[0]}"
+    def table(self, start: int, request: Request) -> Table:
+        """The rows from the line `start` on, as unnamed columns of text."""
 
-    def starting_at(self, line: int) -> "Delimited":
-        return replace(self, skipped_lines=line - 1)
+        def locate(row: int) -> str:
+            return f"line {next(islice(self.rows(start), row, None))[0]}"
 
-    def table(self, request: Request) -> Table:
-        """All cells as unnamed columns of strings."""
-        if regular := list(enumerate(self._regular_columns())):
-            return Table([Column(automatic_name(i), c, None, self.locate) for i, c in regular])
-        rows = (row for _, row in self.rows())
-        chunks, lengths = [], []
+        with suppress(pa.ArrowInvalid):
+            columns = enumerate(self._regular_columns(start))
+            return Table([Column(automatic_name(i), cells, None, locate) for i, cells in columns])
+        rows, chunks, lengths = (row for _, row in self.rows(start)), [], []
         while batch := list(islice(rows, _BATCH_ROWS)):
-            chunks.append(pa.array(list(chain.from_iterable(batch)), pa.string()))
+            chunks.append(pa.array(list(chain.from_iterable(batch)), TEXT))
             lengths.append(np.array(list(map(len, batch))))
             request.limits.check("max_edges", _BATCH_ROWS * (len(chunks) - 1), "the number of rows")
-        return spread(Column("", pa.chunked_array(chunks), np.concatenate(lengths), self.locate))
+        return spread(Column("", pa.chunked_array(chunks), np.concatenate(lengths), locate))
 
-    def _regular_columns(self) -> list[pa.ChunkedArray]:
-        """What `rows` gives, many times faster, if each line is a row and all are of one width."""
+    def _regular_columns(self, start: int) -> list[pa.ChunkedArray]:
+        """What `rows` gives, many times faster. Raises unless each line is a row, of one width."""
         data, delimiter = self.data, self.delimiter
-        start = len(codecs.BOM_UTF8) * (data[:3] == codecs.BOM_UTF8)
-        start += sum(len(line.encode()) for line in islice(lines_of(data), self.skipped_lines))
-        names = list(map(str, range(len(next(self.rows())[1]))))
-        is_threaded, block = len(data) >= FEWEST_THREADED_BYTES, 2**20 + 2**12 * len(names)
-        reading = ReadOptions(use_threads=is_threaded, block_size=block, column_names=names)
-        quote, escape = self.quotes and '"', self.escape or False
+        first = len(codecs.BOM_UTF8) * (data[:3] == codecs.BOM_UTF8)
+        first += sum(len(line.encode()) for line in islice(lines_of(data), start - 1))
+        names = list(map(str, range(len(next(self.rows(start))[1]))))
+        quote, escape = self._quotes and '"', self._is_escaped and "\\"
+        reading = ReadOptions(use_threads=False, block_size=2 * _SLAB_BYTES, column_names=names)
         parsing = ParseOptions(delimiter=delimiter, quote_char=quote, escape_char=escape)
         types = dict.fromkeys(names, pa.string())
         as_text = ConvertOptions(column_types=types, strings_can_be_null=True, null_values=[""])
-        try:
-            source = pa.BufferReader(pa.py_buffer(data)[start:])
-            columns = read_csv(source, reading, parsing, as_text).columns
-        except pa.ArrowInvalid:
-            return []
-        has_gaps = [bool(cells.null_count) for cells in columns]
-        if any(has_gaps) if delimiter == " " else all(has_gaps):
-            return []
+
+        def parse(bounds: tuple[int, int]) -> pa.Table:
+            slab = pa.py_buffer(data)[slice(*bounds)]
+            columns = read_csv(pa.BufferReader(slab), reading, parsing, as_text).columns
+            if isinstance(data, mmap.mmap):
+                # The file would otherwise stay in memory beside its table.
+                page = bounds[0] - bounds[0] % mmap.PAGESIZE
+                data.madvise(mmap.MADV_DONTNEED, page, slab.size)
+            return pa.table(_checked(columns, delimiter), names)
+
+        cuts = range(first + _SLAB_BYTES, len(data), _SLAB_BYTES)
+        bounds = sorted({first, *(data.find(b"\n", cut) + 1 or first for cut in cuts), len(data)})
+        return pa.concat_tables(thread_map(parse, list(pairwise(bounds)))).columns
+
+
+def _checked(columns: list[pa.ChunkedArray], delimiter: str) -> list[pa.ChunkedArray]:
+    """Trimmed. Blank rows, comments and marks that Arrow may have misread are left to `rows`."""
+    has_gaps = [bool(cells.null_count) for cells in columns]
+    is_irregular = any(has_gaps) if delimiter == " " else all(has_gaps)
+    for place, cells in enumerate(columns):
         # Line breaks, spaces, quotation marks and the hash all sort at or below the hash.
-        chunks = [chunk for cells in columns for chunk in cells.chunks]
-        if min(thread_map(_lowest_byte, chunks)) > ord("#"):
-            return columns
-        # Left to `rows`: comments, spaces alone, and quotation marks that may have been misread.
-        if delimiter == " " or _any_match(columns[:1], r"^\s*([#%`]|$)"):
-            return []
-        return [] if _any_match(columns, r'^\s+"|[\r\n\x00]') else list(map(_trimmed, columns))
+        texts = (np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in cells.chunks)
+        if any(text.min(initial=255) <= ord("#") for text in texts):
+            odd = r'^\s+"|[\r\n\x00]' + r"|^\s*([#%`]|$)" * (place == 0 or delimiter == " ")
+            is_irregular |= bool(pc.any(pc.match_substring_regex(cells, odd)).as_py())
+            cells = pc.utf8_trim_whitespace(cells)
+            columns[place] = pc.if_else(pc.equal(cells, ""), None, cells)
+    if is_irregular:
+        raise pa.ArrowInvalid
+    return columns
 
 
-def _any_match(columns: list[pa.ChunkedArray], pattern: str) -> bool:
-    chunks = [chunk for cells in columns for chunk in cells.chunks]
-    return any(thread_map(lambda c: pc.match_substring_regex(c, pattern).true_count, chunks))
+def _has_quoting(data: Bytes, delimiter: str, lines: list[str]) -> bool:
+    """Writers of tabs and spaces seldom quote. A lone mark in a row that is whole is then text."""
+    is_sure = delimiter not in "\t " or data.find(b'"') < 0 or all('"' in line for line in lines)
+    if is_sure or (odd := _ODD_QUOTES.search(data)) is None:
+        return True
+    width = usual_width([line.split(delimiter) for line in lines])
+    return any(line.count(delimiter.encode()) + 1 != width for line in odd[0].splitlines())
 
 
-def _lowest_byte(cells: pa.Array) -> int:
-    return np.frombuffer(cells.buffers()[2] or b"", np.uint8).min(initial=255)
+def _sniff(lines: list[str], candidates: str) -> tuple[str, bool]:
+    """The delimiter and whether a backslash escapes."""
+    if "," not in lines[0] and re.search(r"(?m)^(-0,\d+|-?\d+,0\d+)\s*$", "".join(lines)):
+        # The likes of -0,5 and 3,07 under one name are no pairs of numbers.
+        candidates = candidates.replace(",", "")
+    # What parts the items of a list within a cell is no delimiter.
+    lines = re.sub(r"\[[^][]*\]|\{[^{}]*\}", "0", "".join(lines)).splitlines()
+    usual = [c for c in candidates if 2 * sum(c in line for line in lines) >= len(lines)]
+    everywhere = [c for c in usual if c != " " and all(c in line for line in lines)]
+    choices = [c for c in everywhere if f"{c} " not in lines[0]] or usual or ["\t"]
+    count = max(2, min(30, _SNIFFED_CHARACTERS // max(map(len, lines))))
+    sample = "\n".join(line[:_SNIFFED_CHARACTERS].strip("\r\n ") for line in lines[-count:])
+    if len(choices) == 1 and "\\" not in sample:
+        return choices[0], False
+    # It is slow to load.
+    from clevercsv import Detector
 
-
-def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    cells = pc.utf8_trim_whitespace(cells)
-    is_empty = pc.equal(pc.binary_length(cells), 0)
-    return pc.if_else(is_empty, None, cells) if pc.any(is_empty).as_py() else cells
-
-
-def lines_of(data: Bytes) -> Iterator[str]:
-    return io.TextIOWrapper(pa.BufferReader(data), "utf-8-sig", newline="")
+    if (dialect := Detector().detect(sample, delimiters=choices)) and dialect.delimiter:
+        return dialect.delimiter, dialect.escapechar == "\\"
+    if dialect is None and len(choices) > 1:
+        raise InvalidInput("the delimiter of the file is unclear; give it as delimiter")
+    return choices[0], False

@@ -1,6 +1,6 @@
 """AnnData's .h5ad, and HDF5 files of plain arrays. Only what is asked for is loaded."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -9,26 +9,24 @@ import numpy as np
 import pyarrow as pa
 
 from hopmap.errors import InvalidInput, shown
-from hopmap.reading.formats.bundle import read_anndata, read_bundle
-from hopmap.reading.formats.csr import matrix_of_parts
+from hopmap.reading.formats.bundle import SLOTS, read_anndata, read_bundle
 from hopmap.reading.request import Request
-from hopmap.reading.table import Content
+from hopmap.reading.table import Table
 
 # From the HDF Group's register of filters.
 _PLUGINS = {307: "bzip2", 32001: "blosc", 32004: "lz4", 32015: "zstd", 32026: "blosc2"}
 _SAVE_AGAIN = "anndata.read_h5ad(old).write_h5ad(new, compression='gzip')"
 
 
-def read_hdf5(stream: IO[bytes], request: Request) -> Content:
+def read_hdf5(stream: IO[bytes], request: Request) -> Table:
     with h5py.File(stream, "r") as file:
         root = _Group(file, request)
         if "obs" not in list(root):
             return read_bundle(list(root), root.__getitem__, request)
         if not isinstance(obs := root.node("obs"), h5py.Group):
             raise InvalidInput(f"the .h5ad is from before anndata 0.7; save it with {_SAVE_AGAIN}")
-        columns = _Group(obs, request)
-        slots = {name: root[name] for name in root if name in ("obsp", "obsm", "uns")}
-        return read_anndata(slots | {"obs": columns}, columns[_text(obs, "_index")], request)
+        slots = {name: _Group(root.node(name), request) for name in SLOTS if name in list(root)}
+        return read_anndata(slots, slots["obs"][_text(obs, "_index")], request)
 
 
 def _text(node: h5py.HLObject, attribute: str) -> str:
@@ -36,7 +34,7 @@ def _text(node: h5py.HLObject, attribute: str) -> str:
 
 
 @dataclass(frozen=True)
-class _Group(Mapping):
+class _Group:
     """A group whose members load as AnnData encodes them, from this file alone."""
 
     group: h5py.Group
@@ -45,9 +43,6 @@ class _Group(Mapping):
     def __iter__(self) -> Iterator[str]:
         return (name for name in self.group if name != "__categories")
 
-    def __len__(self) -> int:
-        return len(self.group)
-
     def node(self, name: str) -> Any:
         if "/" in name or name not in list(self.group):
             raise KeyError(f"{shown(name)} is missing")
@@ -55,10 +50,7 @@ class _Group(Mapping):
             node = self.group[name]
             if not isinstance(node, h5py.Dataset) or not (node.external or node.is_virtual):
                 return node
-        raise InvalidInput(
-            f"{shown(name)} is a link or has external storage, which is never followed; "
-            "save the data in the file itself"
-        )
+        raise InvalidInput(f"{shown(name)} is a link, and never followed; save it in the file")
 
     def __getitem__(self, name: str) -> Any:
         node = self.node(name)
@@ -71,14 +63,13 @@ class _Group(Mapping):
         if layout.startswith(("csr", "csc")):
             self.request.check_edges(members.node("indices").size)
             shape = node.attrs.get("shape", node.attrs.get("h5sparse_shape"))
-            return matrix_of_parts({**members, "shape": shape, "format": layout[:3]}, self.request)
+            return {n: members[n] for n in members} | {"shape": shape, "format": layout[:3]}
         if layout == "dataframe":
             return np.column_stack([members[column] for column in node.attrs["column-order"]])
         if set(members) == {"codes", "categories"}:
             return _decoded(members["categories"], members["codes"])
-        if set(members) == {"values", "mask"}:
-            return pa.chunked_array([pa.array(members["values"], mask=members["mask"])])
-        return members
+        is_nullable = set(members) == {"values", "mask"}
+        return pa.array(members["values"], mask=members["mask"]) if is_nullable else members
 
     def _load(self, dataset: h5py.Dataset) -> np.ndarray:
         chunk_size = int(np.prod(dataset.chunks or 0)) * dataset.dtype.itemsize
@@ -86,14 +77,12 @@ class _Group(Mapping):
         filters = dataset.id.get_create_plist()
         for code, *_ in map(filters.get_filter, range(filters.get_nfilters())):
             if not h5py.h5z.filter_avail(code):
-                raise InvalidInput(
-                    f"the HDF5 file is compressed with {_PLUGINS.get(code, 'a plugin')}, which "
-                    f"hopmap does not read there; import hdf5plugin and save it with {_SAVE_AGAIN}"
-                )
+                plugin = _PLUGINS.get(code, "a plugin")
+                raise InvalidInput(f"the HDF5 needs {plugin}; with hdf5plugin, run {_SAVE_AGAIN}")
         if dataset.size and not dataset.id.get_storage_size():
             raise ValueError(f"{shown(dataset.name)} was declared but never written")
         return (dataset.asstr("utf-8") if h5py.check_string_dtype(dataset.dtype) else dataset)[()]
 
 
-def _decoded(categories: Any, codes: np.ndarray) -> pa.ChunkedArray:
-    return pa.chunked_array([pa.array(categories).take(pa.array(codes, mask=codes < 0))])
+def _decoded(categories: Any, codes: np.ndarray) -> pa.Array:
+    return pa.array(categories).take(pa.array(codes, mask=codes < 0))

@@ -4,135 +4,113 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice, takewhile, zip_longest
-from typing import TypeGuard
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopmap.options import Options
-from hopmap.reading.column import MISSING, NUMBER, Column, is_numeral, is_whole
+from hopmap.reading.column import MISSING, is_numeral, is_whole
 from hopmap.reading.names import role_of
+from hopmap.reading.table import Table
 
 Row = Sequence[str | None]
-HeaderTest = Callable[[Row, Sequence[Row], list[Column]], bool]
+Body = Callable[[], Table]
+"""Reads all the rows below the first."""
+HeaderTest = Callable[[Row, list[Row], Body], bool]
 
 _LONGEST_TITLE = 20
-_MARKS = {"0", "1", "0.0", "1.0"}
+_MARKS = {"0", "1", "0.0", "1.0", "True", "False", "TRUE", "FALSE"}
 
 
 def usual_width(rows: Sequence[Row]) -> int:
     return Counter(map(len, reversed(rows))).most_common(1)[0][0]
 
 
-def without_empty_end(row: Row) -> Row:
-    return row[: max(position for position, cell in enumerate(row) if cell) + 1]
+def trimmed(row: Row) -> Row:
+    return row[: max(place for place, cell in enumerate(row) if cell) + 1]
 
 
-def count_title_rows(rows: Sequence[Row]) -> int:
+def count_title_rows(rows: list[Row]) -> int:
     """How many of a file's first rows stand above its table."""
     margin = min(next(i for i, cell in enumerate(row) if cell) for row in rows)
     # Files that were joined repeat their header.
-    rows = [row[margin:] for position, row in enumerate(rows) if not position or row != rows[0]]
-    widest, rows = usual_width(rows), list(map(without_empty_end, rows))
-    width = usual_width(rows)
+    rows = [row[margin:] for place, row in enumerate(rows) if not place or row != rows[0]]
+    widest, width = usual_width(rows), usual_width(rows := list(map(trimmed, rows)))
     numeric = numeric_columns(rows[len(rows) // 2 :], width)
-    shapes = Counter(shape for row in rows for shape in {_shape(cell) for cell in row if cell})
+    shapes = Counter(shape for row in rows for shape in {shape_of(cell) for cell in row if cell})
 
-    def is_data(row: Row) -> bool:
-        is_usual = [cell is not None and shapes[_shape(cell)] > 1 for cell in row]
-        if is_numeral(row[0]) or is_usual[0] or (not numeric and 2 * sum(is_usual) > len(row)):
-            return True
-        return bool(numeric) and len(row) >= width and all(is_number(row[i]) for i in numeric)
+    def is_odd(row: Row) -> bool:
+        is_usual = [cell is not None and shapes[shape_of(cell)] > 1 for cell in row]
+        has_numbers = len(row) >= width and all(is_number(row[place]) for place in numeric)
+        is_alike = has_numbers if numeric else 2 * sum(is_usual) > len(row)
+        return not (is_numeral(row[0]) or is_usual[0] or is_alike)
 
-    def may_be_header(row: Row) -> bool:
-        is_from_r = len(row) == width - 1 and all(row)
-        return (width <= len(row) <= widest or is_from_r) and (width == 1 or any(row[1:]))
-
-    above = list(takewhile(lambda row: not is_data(row), rows[:-1][:_LONGEST_TITLE]))
-    headers = list(filter(may_be_header, above))
-    best = max(headers, key=lambda row: (_count_roles(row), len(row)), default=None)
-    if best is not None and (numeric or _count_roles(best) > 1):
+    above = list(takewhile(is_odd, rows[:-1][:_LONGEST_TITLE]))
+    # R's header lacks the name of the first column.
+    fitting = [
+        r for r in above if width - all(r) <= len(r) <= widest and (width == 1 or any(r[1:]))
+    ]
+    best = max(fitting, key=lambda row: (_count_roles(row), len(row)), default=[])
+    if best and (numeric or _count_roles(best) > 1):
         return above.index(best)
     # Short rows are titles only above a regular table; in a ragged one they are short lists.
-    misfits = len(list(takewhile(lambda row: not may_be_header(row), above)))
-    is_title = numeric or all(shapes[_shape(c)] == 1 for row in above[:misfits] for c in row if c)
-    return misfits if is_title and all(len(row) == width for row in rows[misfits:]) else 0
+    titles = list(takewhile(lambda row: row not in fitting, above))
+    is_title = numeric or all(shapes[shape_of(cell)] == 1 for row in titles for cell in row if cell)
+    return len(titles) if is_title and all(len(row) == width for row in rows[len(titles) :]) else 0
 
 
-def lacks_corner(first: Row, rows: Sequence[Row]) -> bool:
+def lacks_corner(first: Row, rows: list[Row]) -> bool:
     """Whether `first`, a row that is one short, is R's header and not the list of a vertex."""
-    numbers = [[None, *row[1:]] for row in rows]
-    return _names_the_rows(first, rows) or is_second_header([None, *first], numbers)
+    names_the_rows = len(set(first)) == len(first) > 2 and {row[0] for row in rows} <= set(first)
+    return names_the_rows or is_over_numbers(first, [row[1:] for row in rows])
 
 
-def is_header(options: Options, first: Row, rows: Sequence[Row], body: list[Column]) -> bool:
+def is_header(options: Options, first: Row, rows: list[Row], body: Body) -> bool:
     """Whether `first` names the columns of `body`, whose top is `rows`."""
     asked = {options.id_column, options.source_column, options.target_column, options.distance_key}
-    if not (asked | set(options.label_columns)).isdisjoint(filter(_is_word, first)):
+    words, filled = _unlike_below(first, rows), [cell for cell in first if cell]
+    if any(first[place] in (*asked, *options.label_columns) for place in words):
         return True
-    if first[0] is None and rows[0][0] and all(_is_word(c) or is_whole(c) for c in first[1:]):
-        return True
-    is_square = len(body[0]) == len(body) - 1 and not is_numeral(first[0])
-    if is_square and _names_the_rows(first[1:], rows):
-        return True
-    is_marked = len(body[0]) == len(body) and all(set(row) <= _MARKS for row in rows)
-    if is_marked and len(set(first)) == len(first) > 2:
+    has_corner = (
+        not first[0] and rows[0][0] and all(is_whole(c) or not is_number(c) for c in filled)
+    )
+    is_over_marks = all(_MARKS.issuperset(row[1:]) for row in rows) and len(set(first) - _MARKS) > 2
+    is_plain = len(words) == len(filled) or not re.search(r"\d", "".join(filled))
+    if has_corner or is_over_marks or (is_plain and _count_roles(first) == len(filled)):
         return True
     if _numbers_the_columns(first, rows, options):
         return True
-    names, filled = _unlike_below(first, rows), [cell for cell in first if cell]
-    is_plain = len(names) == len(filled) or not re.search(r"\d", "".join(filled))
-    if is_plain and _count_roles(first) == len(filled):
-        return True
-    starts_with_ids = first.index(filled[0]) in names and role_of(filled[0]) in ("id", "source")
+    start = first.index(filled[0])
+    starts_with_ids = start in words and role_of(filled[0]) in ("id", "source")
     if numeric := numeric_columns(rows, len(first)):
-        is_scale = 0 in numeric or _ascends(first[1:])
-        return 2 * len(numeric & names) > len(numeric) or (starts_with_ids and is_scale)
-    if starts_with_ids:
-        return not _recurs(first[: first.index(filled[0]) + 1], body)
-    return len(names) == len(filled) and not _recurs(first, body)
+        return starts_with_ids or 2 * len(numeric & words) > len(numeric)
+    names = first[: start + 1] if starts_with_ids else first
+    return (starts_with_ids or len(words) == len(filled)) and not _recurs(names, body())
 
 
-def is_second_header(row: Row, rows: Sequence[Row]) -> bool:
+def is_over_numbers(row: Row, rows: list[Row]) -> bool:
     """Whether `row` has words, such as units, over every column of numbers."""
-    numeric = numeric_columns(rows, len(row))
-    return bool(numeric) and numeric <= _unlike_below(row, rows)
+    return set() < numeric_columns(rows, len(row)) <= _unlike_below(row, rows)
 
 
-def _names_the_rows(names: Row, rows: Sequence[Row]) -> bool:
-    return len(set(names)) == len(names) > 2 and {row[0] for row in rows} <= set(names)
-
-
-def _numbers_the_columns(first: Row, rows: Sequence[Row], options: Options) -> bool:
+def _numbers_the_columns(first: Row, rows: list[Row], options: Options) -> bool:
     """Whether `first` is a header like 0,1,2, which pandas writes for unnamed columns."""
+    start = int(not is_whole(first[0]))
+    run, below = list(first[start:]), [cell for row in rows for cell in row[start:] if cell]
     if list(first) == ["0"]:
         # A writer that gives every number a point would have written 0.0.
-        cells = [row[0] for row in rows]
-        return all(is_numeral(cell) and "." in str(cell) for cell in cells) and not _ascends(cells)
-    start = int(not is_whole(first[0]))
-    run = first[start:]
-    if len(run) < 2 or not all(cell and cell.isdecimal() and len(cell) < 9 for cell in run):
+        return all("." in cell for cell in below) and below != sorted(below)
+    lowest = int(run[0]) if run[1:] and run[0] and run[0].isdecimal() else -1
+    if lowest < 0 or run != [str(lowest + place) for place in range(len(run))]:
         return False
-    numbers = [int(cell or 0) for cell in run]
-    if numbers != list(range(numbers[0], numbers[0] + len(run))):
-        return False
-    below = [cell for row in rows for cell in row[start:] if cell]
     if 2 * sum(not cell.lstrip("-").isdecimal() for cell in below) > len(below):
         return True
-    if numbers[0] != 0:
-        return False
     if len(run) > 3 or options.kind == "neighbors":
         # It could be the list of vertex 0, if each row lists its own vertex.
-        return 2 * sum(str(vertex) in row for vertex, row in enumerate(rows, 1)) <= len(rows)
+        return not lowest and 2 * sum(str(i) in row for i, row in enumerate(rows, 1)) <= len(rows)
     # It could be an edge, unless it would give vertex 0 another degree than all the others.
-    degrees = Counter(row[0] for row in rows if row[0] != rows[-1][0])
-    return len(degrees) > 2 and len(set(degrees.values())) == 1 and degrees[rows[0][0]] > 1
-
-
-def _ascends(cells: Row) -> bool:
-    """Whether `cells` could be the times or the wavelengths that name some columns."""
-    numbers = [float(cell) for cell in cells if cell and NUMBER.fullmatch(cell)]
-    return len(numbers) == len(cells) > 2 and numbers == sorted(set(numbers))
+    degrees = list(Counter(row[0] for row in rows if row[0] != rows[-1][0]).values())
+    return not lowest and len(degrees) > 2 and min(degrees) == max(degrees) > 1
 
 
 def numeric_columns(rows: Sequence[Row], width: int) -> set[int]:
@@ -142,39 +120,30 @@ def numeric_columns(rows: Sequence[Row], width: int) -> set[int]:
     return {i for i, cells in enumerate(filled) if 2 * sum(map(is_numeral, cells)) > len(cells)}
 
 
-def _unlike_below(row: Row, rows: Sequence[Row]) -> set[int]:
+def _unlike_below(row: Row, rows: list[Row]) -> set[int]:
     """The positions at which `row` has a word that is like no cell under it."""
+    columns = enumerate(zip_longest(row, *rows))
+    words = ((i, cell, below) for i, (cell, *below) in columns if cell and not is_number(cell))
     return {
-        position
-        for position, (cell, *below) in enumerate(zip_longest(row, *rows))
-        if _is_word(cell) and _shape(cell) not in {_shape(other) for other in below if other}
+        i for i, word, below in words if shape_of(word) not in map(shape_of, filter(None, below))
     }
 
 
-def _recurs(row: Row, body: list[Column]) -> bool:
+def _recurs(row: Row, body: Table) -> bool:
     """Whether cells of `row` turn up below as ids would, and not as copies of a header."""
-    words = pa.array(row, pa.string()).drop_null()
-    counts = set()
-    for position, column in enumerate(body):
-        found = column.cells.filter(pc.is_in(column.cells, words))
-        if set(found.unique().to_pylist()) - set(row[position : position + 1]):
-            return True
-        if position < len(row) and row[position]:
-            counts.add(len(found))
-    return len(counts) > 1
+    found = [c.cells.filter(pc.is_in(c.cells, pa.array(filter(None, row)))) for c in body.columns]
+    pairs = list(zip_longest(row[: len(found)], found))
+    is_elsewhere = any(set(cells.unique().to_pylist()) - {name} for name, cells in pairs)
+    return is_elsewhere or len({len(cells) for name, cells in pairs if name}) > 1
 
 
 def _count_roles(row: Row) -> int:
     return sum(role_of(cell) is not None for cell in row if cell and len(cell.split()) < 4)
 
 
-def _shape(cell: str) -> str:
+def shape_of(cell: str) -> str:
     return "[]" if cell[0] in "[{" else re.sub(r"\d+", "0", cell)
 
 
 def is_number(cell: str | None) -> bool:
     return is_numeral(cell) or cell in MISSING
-
-
-def _is_word(cell: str | None) -> TypeGuard[str]:
-    return bool(cell) and not is_number(cell)

@@ -1,60 +1,63 @@
-"""Settles what some content holds, and hands it to the reader of that kind."""
+"""Settles what a table holds, and hands it to the reader of that kind."""
 
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
-from hopmap.errors import InvalidInput, shown
+from hopmap.errors import InvalidInput
 from hopmap.reading.dataset import Dataset
-from hopmap.reading.formats.flattening import table_of_columns
+from hopmap.reading.formats.flattening import of_columns, of_matrix
 from hopmap.reading.kinds import adjacency, graphs, points
-from hopmap.reading.kinds.cell_lists import with_lists
+from hopmap.reading.kinds.cell_lists import as_lists
 from hopmap.reading.kinds.choice import choose_layout
+from hopmap.reading.names import automatic_name
 from hopmap.reading.request import Request
-from hopmap.reading.table import Content, Table, automatic_name, find_labels, spread
+from hopmap.reading.table import Table, as_labels, spread
+
+_READERS = {"points": points.read, "adjacency": adjacency.read}
 
 
-def interpret(content: Content, request: Request) -> Dataset:
-    table, kind = content.data, request.options.kind
-    if not isinstance(table, Table):
-        for option in ("id_column", "source_column", "target_column"):
-            if name := getattr(request.options, option):
-                raise InvalidInput(
-                    f"{option}={shown(name)} names a column, but the input is a matrix without "
-                    "names; leave it out, and give ids beside the input"
-                )
-        if kind in (None, "adjacency"):
-            return adjacency.from_sparse(table, None, request)
-        if kind != "points":
-            raise InvalidInput(f"a sparse matrix cannot be {kind}; give it as adjacency")
-        request.check_size(8 * int(table.shape[0]) * int(table.shape[1]))
-        table = table_of_columns({automatic_name(0): table.toarray()}, bare=True)
-    if not request.known and all(c.cells.null_count == len(c.cells) for c in table.columns):
-        raise InvalidInput("every row of the input is empty; check what was exported")
-    by_name = {column.name: column for column in table.columns}
-    labels = [by_name[name] for name in find_labels(list(by_name), request)]
-    table = with_lists(replace(_in_columns(table, request), labels=labels), request)
-    layout = choose_layout(table, request)
-    if layout.kind == "points":
-        return points.from_table(table, layout, request)
-    if layout.kind == "adjacency":
-        return adjacency.from_table(table, layout, request)
-    return graphs.from_table(table, layout, content.values, request)
+def interpret(table: Table, request: Request) -> Dataset:
+    table = _set_aside(table, request)
+    if table.matrix is not None and request.options.kind != "points":
+        dataset = adjacency.of_sparse(table.matrix, None, request)
+    else:
+        table = _in_columns(table, request)
+        filled = sum(len(column.cells) - column.cells.null_count for column in table.columns)
+        if not (filled or (request.known and table.columns)):
+            raise InvalidInput("every row of the input is empty; check what was exported")
+        layout = choose_layout(table, request)
+        dataset = _READERS.get(layout.kind, graphs.read)(table, layout, request)
+    return replace(dataset, labels=dataset.labels or as_labels(table.labels))
+
+
+def _set_aside(table: Table, request: Request) -> Table:
+    """Take out the columns that `label_columns` and `distance_key` name, and parse any lists."""
+    options, by_name = request.options, {column.name: column for column in table.columns}
+    labels = [by_name[name] for name in request.find_labels(list(by_name))]
+    values = table.find_run(options.distance_key, "distance_key")
+    ids = [table.find(getattr(options, name), name) for name in ("id_column", "source_column")]
+    kept = [c for c in table.columns if c in ids or c not in (*labels, *values)]
+    columns = [column if column in ids else as_lists(column) for column in kept]
+    values = [*table.values, *map(as_lists, values)]
+    return replace(table, columns=columns, values=values, labels=[*table.labels, *labels])
 
 
 def _in_columns(table: Table, request: Request) -> Table:
     """The rows of an array as columns, if those may play different parts."""
-    rows, options = table.columns[0], request.options
-    if not (table.bare and len(table.columns) == 1 and rows.is_list):
+    if table.matrix is not None:
+        request.check_size(8 * table.rows * int(table.matrix.shape[1]))
+        return replace(table, columns=of_matrix(table.matrix.toarray()).columns)
+    if not (table.bare and len(table.columns) == 1 and table.columns[0].is_list):
         return table
-    if options.kind == "edges" and len(rows) in (2, 3) and rows.counts.min() > len(rows) + 1:
+    rows, kind, counts = table.columns[0], request.options.kind, table.columns[0].counts
+    is_mixed = (rows.is_string and kind != "neighbors") or (kind is None and counts.max() <= 3)
+    if kind == "edges" and rows.rows in (2, 3) and counts.min() > rows.rows + 1:
         # Graph learning libraries keep the sources, the targets and the values as long rows.
-        parts = zip(rows.starts, rows.counts, strict=True)
-        named = {automatic_name(i): rows.cells.slice(*part) for i, part in enumerate(parts)}
-        return table_of_columns(named, bare=True)
-    is_mixed = rows.cells.type == pa.string() and options.kind != "neighbors"
-    is_narrow = options.kind is None and rows.counts.max() <= 3
-    if options.kind == "edges" or ((is_mixed or is_narrow) and not np.ptp(rows.counts)):
-        return spread(rows, bare=True)
-    return table
+        parts = enumerate(zip(counts.cumsum() - counts, counts, strict=True))
+        turned = of_columns({automatic_name(i): rows.cells.slice(*part) for i, part in parts})
+    elif kind == "edges" or (is_mixed and not np.ptp(counts)):
+        turned = spread(rows)
+    else:
+        return table
+    return replace(table, columns=list(map(as_lists, turned.columns)), raggedness=turned.raggedness)

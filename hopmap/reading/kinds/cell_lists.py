@@ -8,9 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hopmap.reading.column import NUMBER, Column, as_text
-from hopmap.reading.request import Request
-from hopmap.reading.table import Table
+from hopmap.reading.column import NUMBER, TEXT, Column
 
 _LIST = r"(?s)^(?:[\w.]+\()?[\[{]+(?P<items>.*?)[\]}]+(?:,\s*\w+=.*)?\)?$"
 _NUMBERS = rf"^(?:[a-zA-Z]*\()?{NUMBER.pattern}(?:[,;|\s]+{NUMBER.pattern}){{2,}}\)?$"
@@ -19,13 +17,8 @@ _NUMPY_SCALAR = r"np\.\w+\(([^)]*)\)"
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,]+""")
 
 
-def with_lists(table: Table, request: Request) -> Table:
-    kept = [*table.labels, table.find(request.options.id_column, "id_column")]
-    return replace(table, columns=[c if c in kept else _parsed(c) for c in table.columns])
-
-
-def _parsed(column: Column) -> Column:
-    if column.is_list or column.cells.type != pa.string():
+def as_lists(column: Column) -> Column:
+    if column.is_list or not column.is_string:
         return column
     sample = pa.array([c for c in column.sample[:50] if c not in _EMPTY], pa.string())
 
@@ -47,7 +40,7 @@ def _parsed(column: Column) -> Column:
         items = pc.replace_substring_regex(items, _NUMPY_SCALAR, r"\1")
     if pc.any(pc.match_substring_regex(items, "['\"]")).as_py():
         rows = [list(map(_unquoted, _ITEM.findall(cell))) for cell in items.to_pylist()]
-        return _listing(column, pa.chunked_array([rows], pa.large_list(pa.large_string())))
+        return _listing(column, pa.chunked_array([rows], pa.large_list(TEXT)))
     items = pc.ascii_trim_whitespace(pc.replace_substring(items, ",", " "))
     return _listing(column, pc.ascii_split_whitespace(pc.if_else(pc.equal(items, ""), None, items)))
 
@@ -61,20 +54,22 @@ def _unquoted(item: str) -> str:
         return item
 
 
-def split_joined(column: Column, ids: pa.ChunkedArray) -> Column | None:
-    """Cells such as a|b|c as lists, if their parts are among `ids`."""
-    if column.is_list or column.cells.type != pa.string() or column.dtype == "whole":
+def split_joined(column: Column, ids: pa.Array | pa.ChunkedArray) -> Column | None:
+    """Cells such as a|b|c as lists, if their parts are among `ids` and they themselves are not."""
+    if column.is_list or not column.is_string or column.dtype == "whole":
         return None
-    sample = column.sample
-    for separator in filter("".join(sample).count, "|;, "):
-        parts = pa.array({part.strip() for cell in sample for part in cell.split(separator)})
-        is_joined = 2 * sum(separator in cell for cell in sample) > len(sample)
-        if is_joined and 2 * pc.sum(pc.is_in(ids.cast(pa.string()), parts)).as_py() > len(parts):
+
+    def are_ids(words: list[str]) -> bool:
+        return 2 * pc.is_in(pa.array(words, TEXT), ids.cast(TEXT)).true_count > len(words)
+
+    for separator in "|;, ":
+        cells = [cell for cell in column.sample if separator in cell]
+        parts = [part.strip() for cell in cells for part in cell.split(separator)]
+        if 2 * len(cells) > len(column.sample) and are_ids(parts) and not are_ids(cells):
             return _listing(column, pc.split_pattern_regex(column.cells, rf"\s*[{separator}]\s*"))
     return None
 
 
 def _listing(column: Column, lists: pa.ChunkedArray) -> Column:
     lengths = pc.list_value_length(lists).fill_null(0).to_numpy().astype(np.int64)
-    cells = as_text(pc.list_flatten(lists))
-    return replace(column, cells=cells, lengths=lengths, decimal_comma=False)
+    return replace(column, cells=pc.list_flatten(lists), lengths=lengths, decimal_comma=False)

@@ -8,8 +8,7 @@ from hopmap.errors import InvalidInput, listed
 from hopmap.reading.column import Column, is_whole
 from hopmap.reading.kinds.adjacency import holds_adjacency, matrix_layout
 from hopmap.reading.kinds.candidates import edge_layouts, list_layouts
-from hopmap.reading.kinds.layout import Layout
-from hopmap.reading.kinds.onto import layout_onto
+from hopmap.reading.kinds.evidence import Layout
 from hopmap.reading.kinds.points import are_sparse, point_layout
 from hopmap.reading.names import role_of, says_only, words_of
 from hopmap.reading.request import Request
@@ -32,41 +31,30 @@ def choose_layout(table: Table, request: Request) -> Layout:
         kind = "neighbors" if target and target.is_list else "edges"
     if kind == "adjacency" or (kind is None and holds_adjacency(table, request)):
         return matrix_layout(table, request)
-    if request.known:
-        return layout_onto(table, request)
-    if kind is None and not (options.id_column or table.is_named):
+    if not (kind or options.id_column or table.is_named or request.known):
         _refuse_edges_or_grid(table)
-    graphs: list[Layout] = []
-    if kind in (None, "neighbors"):
-        graphs += list_layouts(table, request)
+    graphs = list(list_layouts(table, request)) if kind in (None, "neighbors") else []
     graphs = [layout for layout in graphs if kind or _could_be_meant(layout)]
     # Any two columns of lists that overlap would make edges that do, but explain fewer cells.
-    is_settled = kind or options.id_column or options.key or Grade.OVERLAPS in map(_grade, graphs)
-    if kind == "edges" or not is_settled:
+    is_settled = kind or options.key or (options.id_column and not request.known)
+    if kind == "edges" or not (is_settled or Grade.OVERLAPS in map(_grade, graphs)):
         graphs += [it for it in edge_layouts(table, request) if kind or _could_be_meant(it)]
-    graph = _best(graphs, table, is_asked=kind is not None)
-    if kind in ("neighbors", "edges"):
-        if graph is None and kind == "neighbors" and table.bare:
-            return Layout(kind, None, table.columns, request, by_row=True)
-        if graph is None:
-            wanted = "a source and a target" if kind == "edges" else "ids or row numbers"
-            raise InvalidInput(
-                f"kind={kind} needs {wanted}, and the columns are {listed(table.columns)}; check "
-                "the delimiter, or name them as source_column and target_column"
-            )
+    graph = _best(graphs, table)
+    if graph and (kind or (graph.first.is_list and _grade(graph) == Grade.OVERLAPS)):
         return graph
-    if graph and graph.columns[0].is_list and _grade(graph) == Grade.OVERLAPS:
-        return graph
-    points = point_layout(table, request)
+    if kind == "neighbors" and table.bare:
+        return Layout(kind, None, table.columns, request, by_row=True)
+    points = point_layout(table, request) if kind in (None, "points") else None
     if graph and _is_preferred(graph, points):
         return graph
     # Scores beside ids that lead nowhere are no cloud of points either.
     has_end = kind is None and any(c.role in ("source", "target") for c in table.columns)
     has_end = has_end or (graph is not None and not graph.is_numeric)
     if points is None or (has_end and all(column.role == "value" for column in points.columns)):
+        wanted = {"edges": "a source and a target", None: "points or links"}.get(kind, kind)
         raise InvalidInput(
-            f"none of the columns {listed(table.columns)} holds coordinates, or ids of the rows; "
-            "check the delimiter, or set kind to points, edges or neighbors"
+            f"the columns {listed(table.columns)} do not hold {wanted}; check the delimiter, set "
+            "kind, or name the ends of the links as source_column and target_column"
         )
     return points
 
@@ -76,11 +64,10 @@ def _refuse_edges_or_grid(table: Table) -> None:
     columns = table.without()
     if any(column.dtype != "whole" for column in table.columns):
         return
-    widths = sum(column.counts for column in columns)
-    usual = int(np.median(widths))
+    widths = sum(column.head(1000).counts for column in columns)
     is_spread = table.raggedness or not any(column.is_list for column in columns)
-    is_narrow = usual in (2, 3) and is_spread and np.mean(widths == usual) >= 0.9
-    if is_narrow or (table.bare and len(table) == 2):
+    is_narrow = is_spread and max(np.mean(widths == 2), np.mean(widths == 3)) >= 0.9
+    if is_narrow or (table.bare and table.rows == 2):
         raise InvalidInput(
             "two or three unnamed runs of whole numbers could be edges, or points on a grid; "
             "set kind=edges or kind=points (or kind=neighbors, for lists of row numbers)"
@@ -88,38 +75,40 @@ def _refuse_edges_or_grid(table: Table) -> None:
 
 
 def _could_be_meant(layout: Layout) -> bool:
-    first, owner = layout.columns[0], layout.owner
+    first, owner, known = layout.first, layout.owner, layout.request.known
     if layout.kind == "edges" and owner:
-        is_alike = owner.is_numeric == first.is_numeric
-        return owner.role != "coordinate" and (is_alike or not _is_named(layout))
-    return len(layout.columns) > 1 or first.is_list
+        is_place = owner.role == "coordinate" and owner.is_numeric
+        is_alike = bool(known) or owner.is_numeric == first.is_numeric
+        return not is_place and (is_alike or not _is_named(layout))
+    return first.is_list or (len(layout.columns) > 1 and (layout.is_run or not known))
 
 
 def _is_named(layout: Layout) -> bool:
-    owner, first = layout.owner, layout.columns[0]
-    if not all(says_only(column.name, "target") for column in layout.columns):
+    owner, first = layout.owner, layout.first
+    if not all(says_only(column.name) == "target" for column in layout.columns):
         return False
     if layout.kind == "neighbors" or owner is None:
         return (first.is_list or not layout.is_numeric) and layout.evidence.reach >= 0.1
     # A lone `target` is what machine learning predicts.
     is_label = first.name.casefold() == "target"
-    return says_only(owner.name, "source") or (owner.role == "id" and not is_label)
+    return says_only(owner.name) == "source" or (owner.role == "id" and not is_label)
 
 
 def _grade(layout: Layout) -> Grade:
     evidence, owner = layout.evidence, layout.owner
+    is_varied = evidence.repeats <= 0.6 * evidence.links
     if evidence.closure >= 0.25 and evidence.overlaps:
         return Grade.OVERLAPS
-    if _is_named(layout) and evidence.repeats <= 0.6 * len(evidence):
+    if is_varied and _is_named(layout):
         return Grade.NAMED
     if evidence.closure < 0.25 or evidence.reach < 0.1:
         return Grade.NONE
-    if not layout.is_numeric:
-        return Grade(evidence.repeats <= 0.6 * len(evidence))
+    if not layout.is_numeric or layout.request.known:
+        return Grade(is_varied)
     # Any small whole numbers are among the row numbers, but only links span them without repeats.
-    highest = _highest([owner]) if owner and not layout.by_row else len(layout.columns[0])
+    highest = _highest([owner]) if owner and not layout.by_row else layout.first.rows
     spans = evidence.closure >= 0.9 and _highest(layout.columns) >= 0.9 * (highest - 1)
-    rows_per_repeat = 50 if layout.columns[0].is_named else 4
+    rows_per_repeat = 50 if layout.first.is_named else 4
     return Grade(spans and rows_per_repeat * evidence.repeats <= evidence.listers)
 
 
@@ -128,22 +117,21 @@ def _highest(columns: list[Column]) -> float:
     return max((float(cell) for cell in cells if is_whole(cell)), default=0)
 
 
-def _best(layouts: list[Layout], table: Table, *, is_asked: bool) -> Layout | None:
+def _best(layouts: list[Layout], table: Table) -> Layout | None:
     if len(layouts) < 2:
         return next(iter(layouts), None)
 
     def rank(layout: Layout) -> tuple:
-        ends = [layout.owner, layout.columns[0]] if layout.kind == "edges" else layout.columns[:1]
+        ends = [layout.owner, layout.first] if layout.kind == "edges" else layout.columns[:1]
         roles = [end.role for end in ends if end]
         hints = "value" not in roles, roles.count("source") + roles.count("target")
-        is_list = layout.kind == "neighbors" and (layout.width > 1 or layout.columns[0].is_list)
+        is_list = layout.kind == "neighbors" and (layout.width > 1 or layout.first.is_list)
         return _grade(layout), is_list, layout.evidence.closure >= 0.25, *hints
 
     def merit(layout: Layout) -> tuple:
         # The titles of both ends make the same graph as their ids.
-        last_words = "".join(words_of(layout.columns[0].name)[-1:])
-        overlap = layout.evidence.support * layout.evidence.overlaps
-        return overlap, role_of(last_words) == "id"
+        last_word = "".join(words_of(layout.first.name)[-1:])
+        return layout.evidence.support * layout.evidence.overlaps, role_of(last_word) == "id"
 
     top = max(map(rank, layouts))
     tied = [layout for layout in layouts if rank(layout) == top]
@@ -151,39 +139,40 @@ def _best(layouts: list[Layout], table: Table, *, is_asked: bool) -> Layout | No
     # Equal support means the same graph. Without support, the first two columns are the ends.
     if top[0] == Grade.OVERLAPS:
         tied = [it for it in tied if it.evidence.support != best.evidence.support]
-    elif best.kind == "edges" or not (top[0] or is_asked):
+    elif best.kind == "edges" or not (top[0] or best.request.options.kind):
         return best
-    rivals = {it.columns[0] for it in tied if table.is_named} - {*best.columns, best.owner}
-    if rivals:
+    if rivals := {it.first for it in tied if table.is_named} - {*best.columns, best.owner}:
         option = "key" if best.kind == "neighbors" else "target_column"
-        names = listed([best.columns[0], *sorted(rivals, key=str)])
+        names = listed([best.first, *sorted(rivals, key=str)])
         raise InvalidInput(f"{names} could each hold the neighbours; choose one as {option}")
     return best
 
 
 def _is_preferred(graph: Layout, points: Layout | None) -> bool:
     """Whether a table that could be either is the graph. Raises if that stays open."""
-    grade, first, owner = _grade(graph), graph.columns[0], graph.owner
+    grade, first, known = _grade(graph), graph.first, graph.request.known
+    source = graph.owner if graph.kind == "edges" else None
     if points is None:
-        return grade > Grade.NONE or graph.evidence.closure >= 0.25 or graph.by_row
-    is_edges = graph.kind == "edges" and owner is not None
-    if not grade or (is_edges and grade != Grade.NAMED and owner and owner.is_distinct):
+        return bool(grade or graph.evidence.closure >= 0.25 or graph.by_row or known)
+    others = points.width - sum(c in points.columns for c in [graph.owner, *graph.columns])
+    if known and grade == Grade.CLOSES and graph.is_numeric:
+        # A few rows show no overlap, and a row should read alike in any batch.
+        fits = points.width == known.point_columns or (source and points.width > 4)
+        return (source and source.role == "source") or not fits
+    if not grade or (source and source.is_distinct and grade != Grade.NAMED and not known):
         return False
-    others = points.width - sum(c in points.columns for c in [owner, *graph.columns])
     if grade > Grade.CLOSES or not graph.is_numeric:
         room = 3 * graph.width + 5 if grade > Grade.CLOSES else graph.width + 2
-        if others <= room:
+        if others <= room and not (source and points.first.is_list):
             return True
-        is_open = True
     else:
         is_run = graph.is_run and not any(are_sparse(first, c) for c in points.columns)
-        is_hinted = first.role == "id" or not first.is_named if is_edges else is_run
+        is_hinted = first.role == "id" or not first.is_named if source else is_run
         if is_hinted and others <= graph.width + 2 and first.role != "coordinate":
             return True
-        is_open = not graph.evidence.repeats and others <= 1 and not (points.owner and is_edges)
-    if is_open:
-        raise InvalidInput(
-            f"{listed(graph.columns, 3)} could hold neighbours, or {listed(points.columns, 3)} "
-            f"could be coordinates; set kind={graph.kind} or kind=points"
-        )
-    return False
+        if graph.evidence.repeats or others > 1 or (points.owner and source):
+            return False
+    raise InvalidInput(
+        f"{listed(graph.columns, 3)} could hold neighbours, or {listed(points.columns, 3)} "
+        f"could be coordinates; set kind={graph.kind} or kind=points"
+    )

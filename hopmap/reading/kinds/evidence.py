@@ -1,95 +1,104 @@
-"""The one test of whether some columns are links: they close on themselves, and they overlap."""
+"""A way to read a table, and the one test of links: they close on themselves, and they overlap."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from math import isqrt, sqrt
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hopmap.options import Kind
+from hopmap.reading.column import MISSING, Column, joined, rows_of
+from hopmap.reading.ids import PADDING, Index, as_ids, number_anew, numbered
+from hopmap.reading.names import family
+from hopmap.reading.request import Request
 
 
-def rows_to_sample(n: int, width: int) -> int:
-    """Among the first 10√n rows, each column links about 100 pairs, in whatever order they are."""
-    return min(n, max(20_000 // width, min(10 * isqrt(n), 500_000 // width), 10))
-
-
-@dataclass(frozen=True)
 class Evidence:
-    """The links of the first rows, less self loops and padding, grouped by source."""
+    """What the links of the first rows show, less self loops and padding."""
 
-    sources: np.ndarray
-    targets: np.ndarray
-    places: np.ndarray
-    """Each link's place in its row."""
-    closing: np.ndarray
-    """For each link, 0 if it leads to no row that was seen, else 1 over the share that was seen."""
-
-    def __len__(self) -> int:
-        return len(self.targets)
-
-    @cached_property
-    def closure(self) -> float:
-        """The share of the links that lead to a row."""
-        return min(float(self.closing.sum()) / max(len(self), 1), 1)
-
-    @cached_property
-    def listers(self) -> int:
-        return count_distinct(self.sources)
-
-    @property
-    def reach(self) -> float:
-        """Distinct targets for each distinct source. Codes and counts take few values."""
-        return count_distinct(self.targets) / max(self.listers, 1)
-
-    @cached_property
-    def repeats(self) -> int:
-        return len(self) - count_distinct(_keys(self.sources, self.targets))
-
-    @cached_property
-    def is_supported(self) -> np.ndarray:
-        return _supported(self.sources, self.targets)
-
-    @cached_property
-    def support(self) -> int:
-        return int(self.is_supported.sum())
-
-    @cached_property
-    def chance(self) -> int:
-        """The support that is left when the targets are shuffled, which keeps hubs as they are."""
-        shuffled = np.random.default_rng(0).permutation(self.targets)
-        return int(_supported(self.sources, shuffled).sum())
-
-    def beats_chance(self, handicap: int = 0) -> bool:
-        margin = min(self.chance, (len(self) - self.chance) / 2) + 3 * sqrt(self.chance + 1)
-        return self.support > self.chance + margin + handicap
-
-    @cached_property
-    def overlaps(self) -> bool:
-        """Correlated measurements beat chance too, but only by repeating about as often."""
+    def __init__(self, places: np.ndarray, ends: tuple, closing: np.ndarray) -> None:
+        """`closing` is 0 where a link leads to no row that was seen, else 1 over the share seen."""
+        links = np.flatnonzero((ends[1] != PADDING) & (ends[1] != ends[0]))
+        links = links[np.argsort(ends[0][links], kind="stable")]
+        sources, targets = (end[links].astype(np.int64) for end in ends)
+        self.closing, self.places = closing[links], places[links]
+        self.links, self.listers = len(links), len(pc.unique(sources))
+        self.closure = min(float(self.closing.sum()) / max(self.links, 1), 1)
+        # Codes and counts take few values, and so reach few targets for each source.
+        self.reach = len(pc.unique(targets)) / max(self.listers, 1)
+        self.repeats = self.links - len(pc.unique((sources << 32) + targets))
+        self.is_supported = _supported(sources, targets)
+        self.support = int(self.is_supported.sum())
+        # Shuffling the targets keeps hubs as they are.
+        chance = int(_supported(sources, np.random.default_rng(0).permutation(targets)).sum())
+        margin = min(chance, (self.links - chance) / 2) + 3 * sqrt(chance + 1)
+        self.chance, self.surplus = chance, self.support - chance - margin
         # A handful of codes that all rows share would beat a shuffle, which repeats them.
-        is_varied = self.reach * self.listers**2 > 2 * len(self) > 20 * self.repeats
-        return is_varied and self.beats_chance(10 * self.repeats)
+        is_varied = self.reach * self.listers**2 > 2 * self.links > 20 * self.repeats
+        # Correlated measurements beat it too, but only by repeating about as often.
+        self.overlaps = is_varied and self.surplus > 10 * self.repeats
 
     def by_place(self, weights: np.ndarray, width: int) -> np.ndarray:
-        """The mean of a number for each link, at each place. NaN where there is no link."""
+        """The mean of a number for each link, at each place in a row. NaN where none stands."""
         counts = np.bincount(self.places, minlength=width)
         return (np.bincount(self.places, weights, width) / np.where(counts, counts, np.nan))[:width]
 
 
-def count_distinct(values: np.ndarray) -> int:
-    return int(np.count_nonzero(np.diff(np.sort(values)))) + bool(len(values))
-
-
-def _keys(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    return (sources.astype(np.int64) << 32) + targets
-
-
 def _supported(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Whether each link i → j is returned, or j also lists the next vertex that i lists."""
-    keys = np.r_[np.sort(_keys(sources, targets)), np.iinfo(np.int64).max]
+    others = np.stack([sources, np.roll(targets, -1)])
+    is_link = pc.is_in(((targets << 32) + others).ravel(), pa.array((sources << 32) + targets))
+    is_returned, is_shared = np.reshape(is_link, others.shape) & (others != targets)
+    return is_returned | (is_shared & (np.roll(sources, -1) == sources))
 
-    def is_listed(others: np.ndarray) -> np.ndarray:
-        wanted = _keys(targets, others)
-        return (keys[np.searchsorted(keys, wanted)] == wanted) & (targets != others)
 
-    has_next = np.roll(sources, -1) == sources
-    return is_listed(sources) | (has_next & is_listed(np.roll(targets, -1)))
+@dataclass(eq=False)
+class Layout:
+    kind: Kind
+    owner: Column | None
+    """The column that names each row, or the source of each edge."""
+    columns: list[Column]
+    """The coordinates, the matrix, the lists, or the target of each edge."""
+    request: Request
+    by_row: bool = False
+    """The lists hold row numbers, and not ids."""
+
+    def __post_init__(self) -> None:
+        columns, self.first = self.columns, self.columns[0]
+        # How many cells of a row it explains, besides the id.
+        self.width = max(sum(len(column.cells) for column in columns) // self.first.rows, 1)
+        self.is_numeric = all(column.is_numeric for column in columns)
+        self.is_run = len({family(column.name) for column in columns}) == 1
+        # What stands for no neighbour, unless it is the id of a row.
+        self.padding = ("-1", "", *(MISSING if len(columns) > 1 or self.is_numeric else ()))
+
+    @property
+    def evidence(self) -> Evidence:
+        return max(self.evidence_by_base, key=lambda evidence: evidence.support)
+
+    @cached_property
+    def evidence_by_base(self) -> list[Evidence]:
+        """For ids, or for rows counted from 0 and, if that could be, from 1."""
+        n, known, given = self.first.rows, self.request.known, self.request.ids
+        # Among the first 10√n rows, each column links about 100 pairs, in whatever order they are.
+        top = min(n, max(20_000 // self.width, min(10 * isqrt(n), 500_000 // self.width), 10))
+        lists = joined([column.head(top) for column in self.columns])
+        rows = rows_of(lists.counts)
+        places = np.arange(len(rows)) - rows.searchsorted(rows)
+        if self.by_row:
+            numbers = lists.integers(strict=False).astype(np.int64).clip(-2, 2**31)
+            bases = [np.where(numbers == n, PADDING, numbers), np.maximum(numbers - 1, PADDING)]
+            closing, count = (numbers >= 0) & (numbers <= n), 1 + (numbers.all() or n in numbers)
+            return [Evidence(places, (rows, targets), closing) for targets in bases[:count]]
+        cells = as_ids(lists, strict=False)
+        if known:
+            targets, _ = known.number(cells, self.padding)
+            return [Evidence(places, (PADDING - 1 - rows, targets), targets < len(known.ids))]
+        if self.owner:
+            sources, index = number_anew(as_ids(self.owner.head(top), strict=False))
+        else:
+            sources, index = np.arange(top), Index(given[:top] if given else numbered(top))
+        targets, _ = index.number(cells, self.padding)
+        return [Evidence(places, (sources[rows], targets), (targets < len(index.ids)) * n / top)]

@@ -1,171 +1,164 @@
-"""Neighbour lists and edge lists, which both come to pairs of a source and a target."""
+"""Neighbour lists and edge lists, which both come to a list for each vertex."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopmap.errors import InvalidInput, counted, listed
-from hopmap.reading.column import FILL_IN, MISSING, Column, concatenated, counts_up, joined, rows_of
+from hopmap.reading.column import FILL_IN, MISSING, Column, joined
 from hopmap.reading.dataset import Dataset
-from hopmap.reading.ids import as_ids, distinct_ids, row_ids
-from hopmap.reading.kinds.layout import Layout
-from hopmap.reading.kinds.values import find_values
-from hopmap.reading.links import Pairs, link
-from hopmap.reading.names import says_only
-from hopmap.reading.numbering import (
+from hopmap.reading.ids import (
     PADDING,
-    find_base,
-    fit_rows,
-    from_base,
-    number,
+    Index,
+    as_ids,
+    distinct_ids,
+    filled_ids,
     number_anew,
-    whole_numbers,
-    without_padding,
+    numbered,
 )
+from hopmap.reading.kinds.evidence import Layout
+from hopmap.reading.kinds.values import find_values
+from hopmap.reading.links import grouped, link
+from hopmap.reading.names import says_only
 from hopmap.reading.request import Request
 from hopmap.reading.table import Table, as_labels
 
 
-def from_table(table: Table, layout: Layout, given: Column | None, request: Request) -> Dataset:
-    """`given` are values that came apart from the table."""
-    request.check_edges(layout.width * len(table))
-    labels = as_labels(table.labels)
+def read(table: Table, layout: Layout, request: Request) -> Dataset:
+    request.check_edges(layout.width * table.rows)
+    sources, labels, unknown = None, {}, []
     if layout.kind == "neighbors":
-        pairs, unknown = _pairs_of_lists(table, layout, request)
+        if table.is_named:
+            request.note(f"Took the neighbours from {listed(layout.columns)}.")
+        ids, targets, new = _number_lists(layout, lists := joined(layout.columns), request)
     else:
-        layout, pairs, unknown = _pairs_of_edges(table, layout, request)
-        if labels:
-            vertices = np.arange(len(pairs.ids), dtype=pairs.sources.dtype)
-            firsts = pc.index_in(vertices, pa.array(pairs.sources))
-            labels = {name: cells.take(firsts) for name, cells in labels.items()}
-    columns, values = find_values(table, layout, given, request)
-    dataset = link(layout.kind, pairs, values, request)
-    table.note_unused([layout.owner, *layout.columns, *columns], request)
+        table.check_rectangular()
+        if table.bare and len(table.columns) > 4:
+            raise InvalidInput(f"each edge has {len(table.columns)} cells; give lists as neighbors")
+        ids, sources, targets, new = _number_edges(layout, request)
+        if layout.owner and _is_backwards(layout, sources, targets):
+            layout = replace(layout, owner=layout.first, columns=[layout.owner])
+            ids, sources, targets, new = _number_edges(layout, request)
+        if table.is_named or len(table.columns) > 2:
+            request.note(f"Each edge runs from {layout.owner} to {layout.first}.")
+    if request.known:
+        targets[targets >= len(request.known.ids)], unknown = PADDING, new.to_pylist()
+    elif len(new):
+        request.note(f"Added {counted(len(new), 'listed id')} that had no row.")
+        ids = pa.concat_arrays([ids, new.cast(ids.type)])
+    values = find_values(table, layout, sources, targets, request)
+    if sources is None:
+        rows = np.r_[0, lists.counts.cumsum()], targets, values
+    else:
+        rows = grouped(len(ids), sources, targets, values)
+        if table.labels and table.labels[0].rows == table.rows and not table.ids:
+            # A label in the rows of the edges is that of their source.
+            firsts = pc.index_in(np.arange(len(ids), dtype=np.int32), pa.array(sources))
+            labels = {name: cells.take(firsts) for name, cells in as_labels(table.labels).items()}
+    # The cells take several times the room of the links, and are let go before those are built.
+    for column in {*table.columns, *layout.columns} - {*table.labels}:
+        del column.cells
+    pa.default_memory_pool().release_unused()
+    dataset = link(layout.kind, ids.cast(pa.string()), rows, request)
     return replace(dataset, unknown=unknown, labels=labels)
 
 
-def _pairs_of_lists(table: Table, layout: Layout, request: Request) -> tuple[Pairs, list[str]]:
-    owner, lists, n = layout.owner, joined(layout.columns), len(table)
-    unknown: list[str] = []
-    if table.is_named:
-        request.note(f"Took the neighbours from {listed(layout.columns)}.")
-    if request.known:
-        ids, (targets, unknown) = row_ids(owner, n, request), layout.find_known(lists)
-    elif layout.by_row:
-        numbers = without_padding(whole_numbers(lists), lists.counts)
-        if (base := find_base(numbers, n, lists)) is None:
-            base = int(layout.evidence is not layout.evidence_by_base[0])
+def _number_lists(layout: Layout, lists: Column, request: Request) -> tuple:
+    """The ids of the rows, the targets, and the listed ids that have no row."""
+    owner = layout.owner
+    if layout.by_row:
+        targets, base = _row_numbers(layout, lists)
         request.note(f"Took the neighbours as {base}-based row numbers.")
-        ids, targets = row_ids(owner, n, request, base), from_base(numbers, base)
-    elif owner is None and request.ids is None:
+        return request.row_ids(owner, lists.rows, base), targets, []
+    if not (owner or request.ids or request.known):
         raise InvalidInput("the lists hold ids, but no row says whose it is; give id_column or ids")
-    else:
-        # Ids that are given apart rename the rows, but the lists speak of the rows' own.
-        ids = row_ids(owner, n, request)
-        names = distinct_ids(owner) if owner and request.ids else ids
-        targets, names = number(as_ids(lists), names, layout.padding)
-        if len(names) > n:
-            request.note(f"Added {counted(len(names) - n, 'listed id')} that had no row.")
-        ids = pa.concat_arrays([ids, names[n:]])
-    return Pairs(ids, rows_of(lists.counts), targets, lists.locate_cell), unknown
+    ids = request.row_ids(owner, lists.rows)
+    # Ids that are given apart rename the rows, but the lists speak of the rows' own.
+    index = request.known or Index(distinct_ids(owner) if owner and request.ids else ids)
+    return ids, *index.number(as_ids(lists), layout.padding)
 
 
-def _pairs_of_edges(
-    table: Table, layout: Layout, request: Request
-) -> tuple[Layout, Pairs, list[str]]:
-    """The layout comes back with its ends swapped, if they turn out to be."""
-    table.check_rectangular()
-    if table.bare and len(table.columns) > 4:
-        raise InvalidInput(
-            f"each edge has {len(table.columns)} cells; give a source, a target and perhaps a "
-            "value, or give lists as neighbors"
-        )
-    source, target, ids = layout.owner, layout.columns[0], request.ids
-    unknown: list[str] = []
+def _row_numbers(layout: Layout, lists: Column) -> tuple[np.ndarray, int]:
+    """The rows from 0, and the number that the first row was given."""
+    numbers, n = lists.integers(), lists.rows
+    if (highest := numbers.max(initial=0)) == n:
+        highest = (numbers := _without_filler(numbers, lists.counts)).max()
+    has_zero = not numbers.all()
+    if numbers.min(initial=0) < PADDING or highest > n - has_zero:
+        base = int(np.count_nonzero(numbers == 0) < np.count_nonzero(numbers == n) or not has_zero)
+        is_out = ((numbers < base) & (numbers != PADDING)) | (numbers >= n + base)
+        fault = f"is out of range for {n:,} rows ({base} to {n - 1 + base})"
+        lists.refuse_any(is_out, fault, "search the set against itself, and pad with -1")
+    if has_zero or (highest < n and layout.evidence is layout.evidence_by_base[0]):
+        return numbers, 0
+    return np.maximum(numbers - 1, PADDING), 1
+
+
+def _without_filler(numbers: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """SciPy fills 0-based lists up with n, and R's RANN fills 1-based ones up with 0."""
+    is_last = np.zeros(len(numbers), bool)
+    is_last[lengths.cumsum() - 1] = True
+    for is_filler, is_other in permutations([numbers == len(lengths), numbers == 0]):
+        is_followed = np.r_[is_filler[1:], False] & ~is_last
+        is_at_ends = is_filler.any() and (is_last | is_followed)[is_filler].all()
+        if is_at_ends and (is_other.any() or (is_filler & is_followed).any()):
+            return np.where(is_filler, PADDING, numbers)
+    return numbers
+
+
+def _number_edges(layout: Layout, request: Request) -> tuple:
+    """The ids, the sources, the targets, and the ids that are only listed."""
+    source, target, known, given = layout.owner, layout.first, request.known, request.ids
     assert source is not None
-    source.check_filled()
-    target.check_filled()
-    if request.known:
-        sources, ids = _look_up([source], ids, request) if ids else number_anew(as_ids(source))
-        targets, unknown = layout.find_known(target)
-    else:
-        sources, targets, ids = _number_ends(source, target, request)
-        if _is_direction_open(source, target, request) and _is_backwards(sources, targets):
-            source, target = target, source
-            sources, targets, ids = _number_ends(source, target, request)
-    if table.is_named or len(table.columns) > 2:
-        request.note(f"Each edge runs from {source} to {target}.")
-    pairs = Pairs(ids.cast(pa.string()), sources, targets, source.locate)
-    return replace(layout, owner=source, columns=[target]), pairs, unknown
-
-
-def _is_direction_open(source: Column, target: Column, request: Request) -> bool:
-    """Whether the ends have names that do not tell which is which. Unnamed ones go by position."""
-    is_chosen = request.options.source_column or request.options.target_column
-    ends = (source, target)
-    return not is_chosen and all(
-        end.is_named and not (says_only(end.name, "source") or says_only(end.name, "target"))
-        for end in ends
-    )
-
-
-def _is_backwards(sources: np.ndarray, targets: np.ndarray) -> bool:
-    """Whether it is the targets, and not the sources, that each stand in k rows."""
-    return _evenness(sources) < 0.6 and targets.min() != PADDING and _evenness(targets) >= 0.9
-
-
-def _evenness(ends: np.ndarray) -> float:
-    """The share of vertices that have the commonest degree, if many have one above 1."""
-    vertices = np.bincount(np.bincount(ends))[1:]
-    return float(vertices[1:].max(initial=0) / max(vertices.sum(), 10))
-
-
-def _number_ends(
-    source: Column, target: Column, request: Request
-) -> tuple[np.ndarray, np.ndarray, pa.Array]:
-    """Without `ids`, vertices are in the order in which they first list, and then the others."""
-    if (ids := request.ids) is not None:
-        ends, _ = _look_up([source, target], ids, request)
-        return ends[: len(source)], ends[len(source) :], ids
-    sources, listing = number_anew(as_ids(source))
-    targets, ids = number(as_ids(target), listing, ("-1",))
-    ids = ids.cast(pa.string())
-    if not all(map(_are_plain_numbers, (ids[:1], ids[: len(listing)]))):
-        return sources, targets, ids
-    is_missing = pc.is_in(ids, pa.array(MISSING))
-    if is_missing.true_count and len(listing) > 10:
-        is_faulty = targets == pc.index(is_missing, True).as_py()
-        target.refuse_any(is_faulty, "is missing among numbers", FILL_IN)
+    if given and known:
+        return given, *_among([source], given, request), *known.number(as_ids(target), ("-1",))
+    if given:
+        return given, *_among([source, target], given, request), []
+    sources, index = number_anew(filled_ids(source))
+    targets, new = (known or index).number(filled_ids(target), ("-1",))
+    if known or source.dtype != "whole":
+        return index.ids, sources, targets, new
+    if len(index.ids) > 10 and pc.is_in(new, missing := pa.array(MISSING)).true_count:
+        target.refuse_any(pc.is_in(target.cells, missing), "is missing among numbers", FILL_IN)
     # Vertices that are numbered 0 to n − 1, or 1 to n, are rows of the caller's own arrays.
-    if _are_plain_numbers(ids[len(listing) :]):
-        numbers = ids.cast(pa.int64()).to_numpy()
-        order = np.argsort(numbers)
-        if counts_up(numbers[order]) and not counts_up(numbers):
-            rank = np.r_[numbers - numbers.min(), PADDING].astype(np.int32)
-            return rank[sources], rank[targets], ids.take(order)
-    return sources, targets, ids
+    ids = pa.concat_arrays([index.ids, new])
+    numbers = numbered(len(ids), base=int(pc.index(ids, "0").as_py() < 0)).cast(ids.type)
+    if ids.equals(numbers) or (rows := pc.index_in(ids, numbers)).null_count:
+        return index.ids, sources, targets, new
+    rows = np.r_[rows, PADDING].astype(np.int32)
+    return numbers, rows[sources], rows[targets], []
 
 
-def _are_plain_numbers(ids: pa.Array) -> bool:
-    return not pc.match_substring_regex(ids, r"^(0|[1-9]\d{0,9})$").false_count
+def _among(ends: list[Column], ids: pa.Array, request: Request) -> list[np.ndarray]:
+    """Each end among the given `ids`, or else as positions in them."""
+    n, tries = len(ids), []
+    for base in (None, 0, 1) if all(end.dtype == "whole" for end in ends) else (None,):
+        index = Index(ids if base is None else numbered(n, base))
+        found = [index.number(filled_ids(end), ("-1",) * i)[0] for i, end in enumerate(ends)]
+        tries.append((sum(np.count_nonzero(codes >= n) for codes in found), base, found))
+        if not tries[-1][0]:
+            break
+    _, base, found = min(tries, key=lambda attempt: attempt[0])
+    for end, codes in zip(ends, found, strict=True):
+        end.refuse_any(codes >= n, "is not among the ids", "add it to them")
+    if base is not None:
+        request.note(f"Took the numbers as positions in the ids, counted from {base}.")
+    return found
 
 
-def _look_up(ends: list[Column], ids: pa.Array, request: Request) -> tuple[np.ndarray, pa.Array]:
-    """One end and then the other, which are among the given `ids` or are positions in them."""
-    m, cells = len(ends[0]), concatenated([as_ids(end) for end in ends])
-    found, grown = number(cells, ids, ("-1",))
-    if len(grown) > len(ids) and all(end.dtype == "whole" for end in ends):
-        both = replace(ends[0], cells=cells, locate=lambda cell: ends[0].locate(cell % m))
-        numbers = whole_numbers(both)
-        if fit_rows(numbers, len(ids)) or 2 * np.count_nonzero(found >= len(ids)) > len(found):
-            base = find_base(numbers, len(ids), both) or 0
-            request.note(f"Took the numbers as positions in the ids, counted from {base}.")
-            found = from_base(numbers, base).astype(np.int32)
-    is_unknown = found >= len(ids)
-    is_unknown[:m] |= found[:m] == PADDING
-    if is_unknown.any():
-        cell = int(is_unknown.argmax())
-        ends[cell // m].refuse(cell % m, "is not among the ids", "add it to them")
-    return found, ids
+def _is_backwards(layout: Layout, sources: np.ndarray, targets: np.ndarray) -> bool:
+    """Whether the ends have names that say nothing, and it is the targets that stand k times."""
+
+    def evenness(ends: np.ndarray) -> float:
+        vertices = np.bincount(np.bincount(ends))[1:]
+        return float(vertices[1:].max(initial=0) / max(vertices.sum(), 10))
+
+    options, ends = layout.request.options, filter(None, (layout.owner, layout.first))
+    if options.source_column or options.target_column or layout.request.known:
+        return False
+    if any(not end.is_named or says_only(end.name) in ("source", "target") for end in ends):
+        return False
+    return evenness(sources) < 0.6 and targets.min() != PADDING and evenness(targets) >= 0.9

@@ -1,71 +1,65 @@
 """Finds the value of each link, such as a distance, a score or a rank."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from hopmap.errors import InvalidInput, listed
 from hopmap.reading.column import Column, joined, rows_of
-from hopmap.reading.kinds.layout import Layout
+from hopmap.reading.ids import PADDING
+from hopmap.reading.kinds.evidence import Layout
 from hopmap.reading.request import Request
 from hopmap.reading.table import Table, runs_of
 
-Run = list[Column]
+Run = Sequence[Column]
 
 _SAMPLED_ROWS = 2000
 
 
 def find_values(
-    table: Table, layout: Layout, given: Column | None, request: Request
-) -> tuple[Run, np.ndarray | None]:
-    """The columns with a value for each link, and those values. `given` came apart from `table`."""
-    options = request.options
-    if not request.keeps_values:
-        return [], None
-    run = [given] if given else table.find_run(options.distance_key, "distance_key")
-    run = run or _likeliest(_candidates(table, layout), layout, request)
+    table: Table, layout: Layout, sources: np.ndarray | None, targets: np.ndarray, request: Request
+) -> np.ndarray | None:
+    """A finite value for each link, if there is one. The `sources` of lists are their rows."""
+    rest = table.without(layout.owner, *layout.columns)
+    run = (table.values or _likeliest(rest, layout, request)) if request.keeps_values else []
+    request.note_ignored(table.columns, [layout.owner, *layout.columns, *run], "column")
+    if not run:
+        return None
     try:
-        if not run:
-            option = "distances" if options.distance_key is None else "distance_key"
-            raise InvalidInput(
-                f"{option}={getattr(options, option)} needs a distance for each edge, and the "
-                "input has none; add them and name them in distance_key, or leave the option out"
-            )
         if not _is_aligned(run, layout):
-            raise InvalidInput(
-                f"the neighbours and {listed(run)} differ in shape; give a distance for each"
-            )
-        values = (run[0] if len(run) == 1 else joined(run)).numbers()
+            raise InvalidInput(f"the neighbours and {listed(run)} differ in shape; give one each")
+        values = (column := joined(run)).numbers()
+        if (is_faulty := ~np.isfinite(values) & (targets != PADDING)).any():
+            is_loop = targets == (rows_of(column.counts) if sources is None else sources)
+            is_faulty &= ~is_loop | bool(request.known)
+            remedy = "fill it in, drop that edge, or set distances=ignore"
+            column.refuse_any(is_faulty, "is no finite distance", remedy)
     except InvalidInput as error:
         if request.needs_values:
             raise
-        if run:
-            request.note(f"Ignored the values: {str(error).partition(';')[0]}.")
-        return [], None
+        request.note(f"Ignored the values: {str(error).partition(';')[0]}.")
+        return None
     request.note(f"Took the values from {listed(run)}.")
-    return run, values
+    return values
 
 
 def _is_aligned(run: Run, layout: Layout) -> bool:
     if layout.kind == "edges":
-        return len(run) == 1 and len(run[0].cells) == len(layout.columns[0])
+        return len(run) == 1 and len(run[0].cells) == layout.columns[0].rows
     return np.array_equal(sum(c.counts for c in run), sum(c.counts for c in layout.columns))
 
 
-def _candidates(table: Table, layout: Layout) -> list[Run]:
-    columns = [c for c in table.without(layout.owner, *layout.columns) if c.is_numeric]
-    runs = runs_of(columns) if layout.kind == "neighbors" else [[column] for column in columns]
-    return [run for run in runs if _is_aligned(run, layout)]
-
-
-def _likeliest(runs: list[Run], layout: Layout, request: Request) -> Run:
+def _likeliest(columns: list[Column], layout: Layout, request: Request) -> Run:
     """Values that tell nearness rise or fall along each list."""
 
     def named(*words: str) -> Callable[[Run], bool]:
         return lambda run: any(word in run[0].name.casefold() for word in words)
 
-    tests = [lambda run: _is_monotone(run, layout), named("dist"), named("sim", "score", "weight")]
+    columns = [column for column in columns if column.is_numeric]
+    runs = runs_of(columns) if layout.kind == "neighbors" else [[column] for column in columns]
+    runs = [run for run in runs if _is_aligned(run, layout)]
     reals = [run for run in runs if run[0].dtype == "real"]
+    tests = [lambda run: _is_monotone(run, layout), named("dist"), named("sim", "score", "weight")]
     tests += [lambda run: reals == [run], named("rank")]
     if request.needs_values:
         runs = [run for run in runs if not named("rank")(run)]
@@ -83,10 +77,7 @@ def _likeliest(runs: list[Run], layout: Layout, request: Request) -> Run:
 
 def _is_monotone(run: Run, layout: Layout) -> bool:
     lists = joined([column.head(_SAMPLED_ROWS) for column in run])
-    try:
-        steps = np.diff(lists.numbers().astype(np.float64).clip(-1e300, 1e300))
-    except InvalidInput:
-        return False
+    steps = np.diff(lists.numbers(strict=False).astype(np.float64).clip(-1e300, 1e300))
     owner = layout.owner if layout.kind == "edges" else None
     sources = owner.cells[:_SAMPLED_ROWS].to_numpy() if owner else rows_of(lists.counts)
     steps = steps[sources[1:] == sources[:-1]]
