@@ -50,6 +50,8 @@ def read_labels(source: Any, ids: pa.Array, request: Request) -> dict[str, pa.Ar
             return body().rows == len(ids)
         return first[0] is None or not pc.is_in(pa.array(first, pa.string()), ids).true_count
 
+    if hasattr(source, "to_frame") and hasattr(source, "index"):
+        source = source.to_frame(source.name or "label")
     with within("the labels"):
         table, index = _read(source, request, ",;\t| ", is_header), Index(ids)
         if not (key := _find_key(table, index)):
@@ -79,6 +81,8 @@ def _read(source: Any, request: Request, delimiters: str, is_header: HeaderTest)
 
 
 def _of_value(value: Any, request: Request) -> Table:
+    if getattr(value, "ndim", None) == 1 and not getattr(value.dtype, "names", None):
+        return of_columns({getattr(value, "name", None) or "label": value}, bare=True)
     if not isinstance(value, Mapping):
         return as_table(value, request)
     if all(
@@ -100,10 +104,9 @@ def _find_key(table: Table, index: Index) -> Column | None:
         is_sure = column.name.casefold() == "id" or (is_first and column.dtype == "text")
         if column.may_hold_ids and is_likely and (is_sure or column.is_distinct):
             matches[column] = np.isin(np.arange(n), index.number(as_ids(column))[0]).sum()
-    found = filter(matches.get, matches)
-    key = max(
-        found, key=lambda c: (not (c.is_row_names and c.is_numeric), matches[c]), default=None
-    )
+    found = [column for column in matches if matches[column]]
+    found = [c for c in found if not (c.is_row_names and c.is_numeric)] or found
+    key = max(found, key=matches.__getitem__, default=None)
     fits = table.rows == n and all(column.name.casefold() != "id" for column in table.columns)
     are_numbered = Column("id", pa.chunked_array([index.ids])).counts_rows
     if key is None:

@@ -125,6 +125,13 @@ def test_labels_without_ids_go_by_position(saved):
     assert (labels["rank"][0].as_py(), labels["size"].null_count) == (39, 40)
 
 
+def test_plain_arrays_keep_their_type_and_a_series_of_ids_its_values():
+    days = np.datetime64("2020-01-01") + NUMBERS
+    for values, last in ((NUMBERS > 3, True), (days, "2020-02-09")):
+        dataset = load(points=POINTS, ids=pd.Series(NAMES, SKUS), labels=values)
+        assert (dataset.ids[0].as_py(), dataset.labels["label"][-1].as_py()) == (NAMES[0], last)
+
+
 def test_row_numbers_never_shift_or_shuffle_labels(saved):
     groups = pd.Series(WORDS, name="group")
     for source in (

@@ -11,6 +11,7 @@ import anndata
 import h5py
 import networkx as nx
 import numpy as np
+import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -68,6 +69,14 @@ def arrow_stream(file):
         writer.write(table)
 
 
+def workbook(file):
+    book = openpyxl.Workbook()
+    book.active.append([*map("c{}".format, WIDE), "remark"])
+    for row in WIDE.to_numpy().tolist():
+        book.active.append([*row, "odd"] if row[1] > 1 else row)
+    book.save(file)
+
+
 def vecs(rows):
     return np.c_[np.full(len(rows), rows.shape[1], "<i4"), rows.view("<i4")].tobytes()
 
@@ -114,6 +123,7 @@ DOCUMENTS = {
         "zip": zipped({"a/items.csv": CSV, "__MACOSX/a/._items.csv": b"\0"}),
         "zip of parts": zipped({"p10": FRAME[9:].to_parquet(), "p2": FRAME[:9].to_parquet()}),
         "xlsx": lambda file: WIDE.to_excel(file, index=False, startrow=2),
+        "xlsx with gaps": written(workbook),
         "tensor type": lambda file: pyarrow.feather.write_feather(
             pa.table({"id": NAMES, "v": pa.FixedShapeTensorArray.from_numpy_ndarray(VECTORS)}), file
         ),
@@ -121,12 +131,15 @@ DOCUMENTS = {
         "bare numbers": spelled(lambda row: " ".join(map(str, row))).to_csv(),
         "word2vec": f"{N} 12\n" + WIDE.to_csv(sep=" ", header=False, index=False),
         "fastText": f"{N} 12\n" + lines(([*row, ""] for row in WIDE.to_numpy()), " "),
+        "word2vec and blank lines": f"{N} 12\n" + lines(WIDE.to_numpy(), " ") + " \n\n",
         "GloVe": WIDE.to_csv(sep=" ", header=False, index=False),
         "NumPy's wrapped text": spelled(str).to_csv(),
         "wrapped text in tabs": spelled(str).to_csv(sep="\t"),
         "NumPy's repr": spelled(lambda row: repr(row.astype("f4"))).to_json(orient="records"),
         "tensors": spelled(lambda row: f"tensor([{row.tolist()}], device='cuda:0')").to_parquet(),
         "Postgres COPY": COPIED + "\\.\n",
+        "psql": " id | v\n----+---\n" + COPIED.replace("\t", " | ") + f"({N} rows)\n",
+        "an empty column": WIDE.assign(remark=None).to_csv(index=False),
         "pg_dump": f"SET a = 0;\n\nCOPY public.items (id, v) FROM stdin;\n{COPIED}\\.\n\n-- done\n",
     }
 )

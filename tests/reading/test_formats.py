@@ -55,6 +55,7 @@ def json_lines(records):
     [
         json_lines(RECORDS),
         "\ufeff" + json_lines(RECORDS).replace("\n", "\r\n\r\n"),
+        json_lines(RECORDS).replace("\n", "\r"),
         gzip.compress(json_lines(RECORDS).encode()),
         json.dumps(RECORDS, indent=2),
         pd.DataFrame(RECORDS).to_parquet(),

@@ -27,8 +27,9 @@ Bytes = bytes | mmap.mmap
 
 HEAD_ROWS, _BATCH_ROWS = 100, 50_000
 _SLAB_BYTES, _SNIFFED_CHARACTERS = 2**22, 2**14
-# A spreadsheet's "#N/A" or "#DIV/0!" is a cell. "\." ends what Postgres copies.
-_MARKED = re.compile(r' *(#(?!N/A|[A-Z/0]+[!?])|%|```|\\\.\s*$|"?sep=(?P<sep>.)"?[,;\s]*$)')
+# A spreadsheet's "#N/A" or "#DIV/0!" is a cell. Postgres ends with "\." or a count, after a rule.
+_POSTGRES = r"(\\\.|\(\d+ rows\)|-+(\+-+)+)\s*$"
+_MARKED = re.compile(rf' *(#(?!N/A|[A-Z/0]+[!?])|%|```|{_POSTGRES}|"?sep=(?P<sep>.)"?[,;\s]*$)')
 _ODD_QUOTES = re.compile(rb'^[^"\n]*+(?:"[^"\n]*+"[^"\n]*+)*+"[^"\n]*+\n[^\n]*', re.MULTILINE)
 # A vector as text is one cell, and may be longer than the module allows by default.
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))
@@ -154,7 +155,7 @@ class Delimited:
         def parse(bounds: tuple[int, int]) -> pa.Table:
             slab = pa.py_buffer(data)[slice(*bounds)]
             columns = read_csv(pa.BufferReader(slab), reading, parsing, as_text).columns
-            if isinstance(data, mmap.mmap):
+            if isinstance(data, mmap.mmap) and hasattr(data, "madvise"):
                 # The file would otherwise stay in memory beside its table.
                 page = bounds[0] - bounds[0] % mmap.PAGESIZE
                 data.madvise(mmap.MADV_DONTNEED, page, slab.size)
@@ -173,7 +174,7 @@ def _checked(columns: list[pa.ChunkedArray], delimiter: str) -> list[pa.ChunkedA
         # Line breaks, spaces, quotation marks and the hash all sort at or below the hash.
         texts = (np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in cells.chunks)
         if any(text.min(initial=255) <= ord("#") for text in texts):
-            odd = r'^\s+"|[\r\n\x00]' + r"|^\s*([#%`]|$)" * (place == 0 or delimiter == " ")
+            odd = r'^\s+"|[\r\n\x00]' + r"|^\s*([#%`]|$)|\t" * (place == 0 or delimiter == " ")
             is_irregular |= bool(pc.any(pc.match_substring_regex(cells, odd)).as_py())
             cells = pc.utf8_trim_whitespace(cells)
             columns[place] = pc.if_else(pc.equal(cells, ""), None, cells)

@@ -1,6 +1,5 @@
 """Finds the data within a value in memory, or in JSON such as a database's response."""
 
-import io
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -15,6 +14,7 @@ from scipy import sparse
 
 from hopmap.errors import InvalidInput, listed, shown
 from hopmap.reading.formats.bundle import KIND_OF_ARRAY, SLOTS, read_anndata, read_bundle
+from hopmap.reading.formats.delimited import lines_of
 from hopmap.reading.formats.flattening import ROW, of_arrow, of_columns
 from hopmap.reading.formats.objects import MOST_COLUMNS, are_column_names, as_table, of_rows
 from hopmap.reading.names import matching, role_of
@@ -29,9 +29,8 @@ moment aborts, and only with a small input can it end so soon."""
 
 def read_value(value: Any, request: Request) -> Table:
     if all(hasattr(type(value), name) for name in ("obs_names", *SLOTS)):
-        return read_anndata(
-            {name: getattr(value, name) for name in SLOTS}, value.obs_names, request
-        )
+        slots = {name: getattr(value, name) for name in SLOTS}
+        return read_anndata(slots, value.obs_names, request)
     if not _may_wrap(value):
         return as_table(value, request)
     arrays = {str(name): part for name, part in value.items() if _has_rows(part)}
@@ -115,8 +114,8 @@ def read_json(stream: IO[bytes], request: Request) -> Any:
     """The value of a document, or the `Table` of a file with a value on each line."""
     data = stream.read()
 
-    def lines() -> Iterator[tuple[int, bytes]]:
-        return ((number, line) for number, line in enumerate(io.BytesIO(data), 1) if line.strip())
+    def lines() -> Iterator[tuple[int, str]]:
+        return ((number, line) for number, line in enumerate(lines_of(data), 1) if line.strip())
 
     def locate(row: int) -> str:
         return f"line {next(islice(lines(), row, None))[0]}"
@@ -125,7 +124,7 @@ def read_json(stream: IO[bytes], request: Request) -> Any:
         (_, first), _ = islice(lines(), 2)
         json.loads(first)
     except ValueError:
-        return _parse(1, data, _without_repeated_keys)
+        return _parse(1, data.decode("utf-8-sig"), _without_repeated_keys)
     head = list(starmap(_parse, islice(lines(), _TYPED_BY_LINES)))
     if len(head) == _TYPED_BY_LINES and isinstance(head[0], dict):
         # Left to guess, Arrow would turn ids into dates or floats. It gives up if types or keys
@@ -139,7 +138,7 @@ def read_json(stream: IO[bytes], request: Request) -> Any:
     return of_rows(list(starmap(_parse, lines())), request).located(locate)
 
 
-def _parse(line: int, text: bytes, hook: Any = None) -> Any:
+def _parse(line: int, text: str, hook: Any = None) -> Any:
     try:
         return json.loads(text, object_pairs_hook=hook)
     except json.JSONDecodeError as error:

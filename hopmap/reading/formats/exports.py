@@ -46,7 +46,8 @@ def read_text(stream: IO[bytes], request: Request) -> Table:
 
 def _read_word_vectors(data: Bytes, options: Options) -> Table | None:
     """word2vec, GloVe, fastText and node2vec: any token, then its numbers. None for other text."""
-    head = [line.rstrip(" \r\n").split(" ") for line in islice(lines_of(data), 50)] or [[""]]
+    top = islice(filter(str.strip, lines_of(data)), 50)
+    head = [line.rstrip(" \r\n").split(" ") for line in top] or [[""]]
     width = usual_width(head) - 1
     has_sizes = head[0][0].isdecimal() and head[0][1:] == [str(width)]
     rows = head[has_sizes:]
@@ -93,9 +94,10 @@ def read_xlsx(stream: IO[bytes], request: Request) -> Table:
     sheets = [title for title, count in rows.items() if count == max(rows.values())]
     if name is None and len(sheets) != 1:
         raise InvalidInput(f"the sheets {listed(sheets)} all hold tables; choose one as key")
-    writer = csv.writer(text := io.StringIO())
+    writer, width = csv.writer(text := io.StringIO()), 0
     for row in book[name or sheets[0]].values:
-        writer.writerow(row)
+        # A row ends with its last filled cell.
+        writer.writerow([*row, *[None] * ((width := max(width, len(row))) - len(row))])
         request.check_size(8 * text.tell())
     table = table_of_text(text.getvalue().encode(), request.with_options(delimiter=","))
     return replace(table, settled={"key": None if name else key})

@@ -47,9 +47,8 @@ def count_title_rows(rows: list[Row]) -> int:
 
     above = list(takewhile(is_odd, rows[:-1][:_LONGEST_TITLE]))
     # R's header lacks the name of the first column.
-    fitting = [
-        r for r in above if width - all(r) <= len(r) <= widest and (width == 1 or any(r[1:]))
-    ]
+    fitting = [row for row in above if width - all(row) <= len(row) <= widest]
+    fitting = [row for row in fitting if width == 1 or any(row[1:])]
     best = max(fitting, key=lambda row: (_count_roles(row), len(row)), default=[])
     if best and (numeric or _count_roles(best) > 1):
         return above.index(best)
@@ -71,9 +70,7 @@ def is_header(options: Options, first: Row, rows: list[Row], body: Body) -> bool
     words, filled = _unlike_below(first, rows), [cell for cell in first if cell]
     if any(first[place] in (*asked, *options.label_columns) for place in words):
         return True
-    has_corner = (
-        not first[0] and rows[0][0] and all(is_whole(c) or not is_number(c) for c in filled)
-    )
+    has_corner = not first[0] and rows[0][0] and all(map(is_whole, filter(is_number, filled)))
     is_over_marks = all(_MARKS.issuperset(row[1:]) for row in rows) and len(set(first) - _MARKS) > 2
     is_plain = len(words) == len(filled) or not re.search(r"\d", "".join(filled))
     if has_corner or is_over_marks or (is_plain and _count_roles(first) == len(filled)):
@@ -122,11 +119,9 @@ def numeric_columns(rows: Sequence[Row], width: int) -> set[int]:
 
 def _unlike_below(row: Row, rows: list[Row]) -> set[int]:
     """The positions at which `row` has a word that is like no cell under it."""
-    columns = enumerate(zip_longest(row, *rows))
-    words = ((i, cell, below) for i, (cell, *below) in columns if cell and not is_number(cell))
-    return {
-        i for i, word, below in words if shape_of(word) not in map(shape_of, filter(None, below))
-    }
+    words = {i: shape_of(cell) for i, cell in enumerate(row) if cell and not is_number(cell)}
+    below = {(i, shape_of(cell)) for r in rows for i, cell in enumerate(r) if cell and i in words}
+    return {place for place, _ in words.items() - below}
 
 
 def _recurs(row: Row, body: Table) -> bool:
@@ -142,7 +137,7 @@ def _count_roles(row: Row) -> int:
 
 
 def shape_of(cell: str) -> str:
-    return "[]" if cell[0] in "[{" else re.sub(r"\d+", "0", cell)
+    return "[]" if cell[0] in "[{" else re.sub(r"[\da-fA-F-]{16,}|\d+", "0", cell)
 
 
 def is_number(cell: str | None) -> bool:

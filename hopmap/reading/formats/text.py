@@ -73,7 +73,8 @@ def _check_header(names: Row, rows: list[Row], table: Table, is_short: bool) -> 
         )
     is_alien = set(filter(None, rows[0])).isdisjoint(chain.from_iterable(rows[1:]))
     if is_alien and len(rows) > 3 and header.is_over_numbers(rows[0], rows[1:]):
-        raise InvalidInput(f"{line} has {listed(rows[0])} among numbers; drop any row of units")
+        words = listed(filter(None, rows[0]))
+        raise InvalidInput(f"{line} has {words} where numbers should be; drop any row of units")
 
 
 def _check_last_row(table: Table, *, is_ended: bool) -> None:

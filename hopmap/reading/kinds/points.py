@@ -20,7 +20,7 @@ _LONGEST_HASH = 128
 def point_layout(table: Table, request: Request) -> Layout | None:
     """The vectors, if there are any, and else the plain numbers that are no names or codes."""
     options, owner = request.options, table.find_ids(request.options.id_column)
-    free = [column for column in table.without(owner) if column.is_numeric]
+    free = [c for c in table.without(owner) if c.is_numeric and c.cells.null_count < len(c.cells)]
     numbers = [column for column in free if not column.is_list]
     vectors = table.find_run(options.key, "key")
     if options.metric == "haversine" and not vectors:
@@ -43,7 +43,7 @@ def _named(pattern: str, columns: list[Column]) -> list[Column]:
 
 def _vectors(columns: list[Column], table: Table) -> list[Column]:
     """The widest columns of lists. Those of whole numbers must be of one length."""
-    lists = [column for column in columns if column.is_list and len(column.cells)]
+    lists = [column for column in columns if column.is_list]
     even = [c for c in lists if np.mean(np.isin(c.counts, (0, np.median(c.counts)))) >= 0.9]
     found = even or [c for c in lists if c.dtype == "real" or table.bare]
     return [c for c in found if all(2 * len(c.cells) > len(other.cells) for other in found)]

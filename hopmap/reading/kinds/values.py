@@ -1,6 +1,7 @@
 """Finds the value of each link, such as a distance, a score or a rank."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -44,9 +45,7 @@ def find_values(
 
 
 def _is_aligned(run: Run, layout: Layout) -> bool:
-    if layout.kind == "edges":
-        return len(run) == 1 and len(run[0].cells) == layout.columns[0].rows
-    return np.array_equal(sum(c.counts for c in run), sum(c.counts for c in layout.columns))
+    return np.array_equal(*(reduce(np.add, [c.counts for c in it]) for it in (run, layout.columns)))
 
 
 def _likeliest(columns: list[Column], layout: Layout, request: Request) -> Run:
