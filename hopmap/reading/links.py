@@ -31,7 +31,7 @@ def link(kind: Kind, ids: pa.Array, lists: Lists, request: Request) -> Dataset:
     """Vertices past the last list have none."""
     indptr, targets, values = lists
     request.check_vertices(n := len(ids))
-    request.check_edges(m := len(targets))
+    request.check_edges(m := int(indptr[-1]))
     if values is None and request.needs_values:
         raise InvalidInput(
             f"distances={request.options.distances} needs a distance for each edge, and the input "

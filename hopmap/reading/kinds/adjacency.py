@@ -103,10 +103,14 @@ def of_sparse(matrix: sparse.sparray, names: Column | None, request: Request) ->
         # These layouts store zeros as filler.
         matrix = matrix.tocsr(copy=True)
         matrix.eliminate_zeros()
-    matrix = matrix.tocoo(copy=False)
+    matrix = matrix if matrix.format == "csr" else matrix.tocoo(copy=False)
     if not (is_finite := np.isfinite(matrix.data)).all():
-        row, value = matrix.row[is_finite.argmin()], matrix.data[is_finite.argmin()]
+        row, value = matrix.tocoo().row[is_finite.argmin()], matrix.data[is_finite.argmin()]
         raise InvalidInput(f"{at_row(row)} stores {value}; mend that entry or remove it")
     values = matrix.data if request.keeps_values and (matrix.data != 1).any() else None
-    dataset = link("adjacency", ids, grouped(n, matrix.row, matrix.col, values), request)
+    if matrix.format == "csr":
+        lists = matrix.indptr, matrix.indices, values
+    else:
+        lists = grouped(n, matrix.row, matrix.col, values)
+    dataset = link("adjacency", ids, lists, request)
     return dataset if is_ordered else replace(dataset, positions=None)

@@ -45,7 +45,8 @@ def find_values(
 
 
 def _is_aligned(run: Run, layout: Layout) -> bool:
-    return np.array_equal(*(reduce(np.add, [c.counts for c in it]) for it in (run, layout.columns)))
+    values, links = (reduce(np.add, [c.counts for c in side]) for side in (run, layout.columns))
+    return np.array_equal(values, links)
 
 
 def _likeliest(columns: list[Column], layout: Layout, request: Request) -> Run:
