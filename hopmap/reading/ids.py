@@ -95,10 +95,11 @@ class Index:
 
         def look_up(start: int) -> pa.Array:
             block = cells[start : start + BLOCK_SIZE].combine_chunks().cast(TEXT)
-            return self._find(block, codes[start:]) if self._width and len(block) else block
+            return self._find(block, codes[start:])
 
-        missed = pa.concat_arrays(thread_map(look_up, range(0, len(cells) + 1, BLOCK_SIZE)))
-        missed = missed.dictionary_encode(null_encoding="encode")
+        if self._width:
+            cells = pa.chunked_array(thread_map(look_up, range(0, len(cells), BLOCK_SIZE)), TEXT)
+        missed = cells.cast(TEXT).dictionary_encode("encode").combine_chunks()
         others, left = missed.dictionary, self.ids.take(self._left)
         found = pc.index_in(others, left)
         if has_accents := pc.string_is_ascii(others.filter(found.is_null())).false_count:
