@@ -83,7 +83,7 @@ class Index:
         if len(ids) >= _FEWEST_HASHED_IDS and longest <= _LONGEST_HASHED_ID:
             self._width = longest + -longest % 8
             self._words = _as_words(ids, self._width)
-            self._table = np.zeros(2 ** (8 * len(ids)).bit_length(), np.int32)
+            self._table = np.zeros(2 ** (6 * len(ids)).bit_length(), np.int32)
             self._table[slots := self._slots(self._words)] = self._left
             # An id with accents may also be listed in another spelling.
             has_accents = ~np.asarray(pc.string_is_ascii(ids))
@@ -116,7 +116,7 @@ class Index:
         return codes, new
 
     def is_distinct(self) -> bool:
-        """Whether the ids are surely as distinct as they should be."""
+        """A quick test, which may miss that the ids are distinct but never claims so wrongly."""
         left = self.ids.take(self._left)
         is_ascii = not pc.string_is_ascii(left).false_count
         return is_ascii and np.array_equal(self.number(pa.chunked_array([left]))[0], self._left)
@@ -162,7 +162,7 @@ def number_anew(cells: pa.ChunkedArray) -> tuple[np.ndarray, Index]:
     runs = thread_map(pc.run_end_encode, cells.chunks)
     values = pa.chunked_array([run.values for run in runs], cells.type)
     lengths = np.concatenate([np.diff(run.run_ends, prepend=np.int32(0)) for run in runs])
-    if len(values) <= (top := len(cells) // 8):
+    if len(values) <= (top := len(cells) // 8) and not values.null_count:
         # Grouped cells need no look-up, once the runs that chunks cut in two are joined.
         whole = pc.run_end_encode(values.combine_chunks())
         if (index := Index(whole.values)).is_distinct():

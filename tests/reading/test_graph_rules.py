@@ -241,6 +241,14 @@ def test_a_long_edge_list_agrees_with_a_dictionary(is_grouped):
     }
 
 
+def test_a_gap_among_many_sources_is_named():
+    ids = np.array([f"v{i}" for i in range(3000)], object)
+    edges = pd.DataFrame({"a": ids.repeat(9), "b": ids[(np.arange(27_000) // 9 + 1) % 3000]})
+    edges.loc[20, "a"] = None
+    with pytest.raises(InvalidInput, match=r"row 20 .* names no vertex"):
+        load(edges=edges.assign(c="x"))
+
+
 def test_an_accent_is_the_same_composed_or_not():
     dataset = load(
         neighbors={"caf\u00e9": ["b"], "b": ["cafe\u0301"]}, labels={"cafe\u0301": 1, "b": 2}

@@ -56,4 +56,5 @@ def test_unknown_ids_are_dropped_and_named():
     known = Known(pa.array([f"v{i}" for i in range(5000)]))
     dataset = load(neighbors=[["v9", "gone", "v2"], ["lost", "gone"], []], known=known)
     assert (ranked(dataset), dataset.unknown) == ([[9, 2], [], []], ["gone", "lost"])
-    assert load(neighbors=[["gone"]], known=known).links.nnz == 0
+    for lists in ([["gone"]], [[], []]):
+        assert load(neighbors=lists, known=known).links.nnz == 0
