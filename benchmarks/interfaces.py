@@ -105,7 +105,7 @@ def startup(folder: Path) -> None:
             rows.append(["its first job then", seconds(partial(server.upload, lists))])
     warm_up = "from hopmap_worker.warmup import load_kernels; load_kernels()"
     took = seconds(partial(cold, sys.executable, "-c", warm_up))
-    print_table(["", "seconds"], [*rows, ["compiling every kernel in one process", took]])
+    print_table(["", "seconds"], [*rows, ["compiling every kernel ahead of time", took]])
 
 
 def _with_parent(options: dict, parent: object) -> dict:

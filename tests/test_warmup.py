@@ -4,9 +4,9 @@ import sys
 SCRIPT = """
 import sys
 from numba.core.dispatcher import Dispatcher
-from hopmap_worker.warmup import load_kernels
+from hopmap_worker.warmup import warm_up
 
-load_kernels()
+warm_up()
 for name, module in list(sys.modules.items()):
     for kernel in vars(module).values() if name.startswith("hopmap.") else ():
         if isinstance(kernel, Dispatcher):

@@ -1,7 +1,10 @@
 """Compile every kernel, or load it from the cache, before a job has to wait for it."""
 
+import sys
+from contextlib import nullcontext
 from importlib import import_module
 from pkgutil import walk_packages
+from subprocess import Popen
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,12 +16,20 @@ from hopmap.graph.search.descent import Descent
 from hopmap.graph.search.queries import PointIndex
 from hopmap.graph.search.shortlists import Shortlists, lifted
 from hopmap.runtime.progress import unreported
+from hopmap.runtime.threads import thread_count
 
 _POINTS = np.random.default_rng(0).standard_normal((400, 80))
 _PLANE = _POINTS[:, :2]
 
 
-def load_kernels(*, backwards: bool = False) -> None:
+def load_kernels() -> None:
+    """`warm_up`, with a second process to take half of any compiling."""
+    script = f"from {__name__} import warm_up; warm_up(backwards=True)"
+    with Popen([sys.executable, "-P", "-c", script]) if thread_count() > 1 else nullcontext():
+        warm_up()
+
+
+def warm_up(*, backwards: bool = False) -> None:
     """Run small analyses that between them reach every kernel, and import what loads lazily.
 
     Processes share the cache, so two that start from opposite ends each compile about half.
@@ -27,7 +38,9 @@ def load_kernels(*, backwards: bool = False) -> None:
     for exercise in reversed(exercises) if backwards else exercises:
         exercise()
     for module in walk_packages(hopmap.__path__, "hopmap."):
-        import_module(module.name)
+        # No job needs scikit-learn.
+        if module.name != "hopmap.estimator":
+            import_module(module.name)
 
 
 def _from_lists() -> None:
@@ -42,6 +55,7 @@ def _other_methods() -> None:
         adjacency=plane, compute=["density"], density_method="path", dimension_method="doubling"
     )
     analyze(points=_PLANE, distances="rank", compute=["density"])
+    analyze(adjacency=plane + plane.T, direction_method="ordinal", embedding_method="mds")
     analyze(points=_POINTS[:200, :3].astype(np.float32), embedding_method="ordinal")
 
 
@@ -55,7 +69,7 @@ def _from_points() -> None:
 
 def _from_a_union() -> None:
     plane = _plane()
-    analyze(adjacency=plane + plane.T, direction_method="ordinal", embedding_method="mds")
+    analyze(adjacency=plane + plane.T, direction_method="learned", compute=["directed"])
 
 
 def _searching() -> None:

@@ -55,8 +55,9 @@ def _join(
 ) -> int:
     """Write the offers of some circles, and return their number."""
     count, room = 0, circles.shape[1] + 4
-    members, products = np.zeros(room, np.uint32), np.zeros((4, room), np.float32)
-    cutoff, sq_norm = np.zeros(room, np.float32), np.zeros(room, np.float32)
+    # A block of four may run past the members, so every slot must name some point.
+    members, products = np.zeros(room, np.uint32), np.empty((4, room), np.float32)
+    cutoff, sq_norm = np.empty(room, np.float32), np.empty(room, np.float32)
     for center in range(len(circles)):
         fresh = size = 0
         for j in circles[center]:

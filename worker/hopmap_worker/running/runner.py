@@ -28,7 +28,7 @@ from hopmap_worker.running.runner_process import (
 from hopmap_worker.running.work import Work
 from hopmap_worker.settings import Settings
 from hopmap_worker.store.records import Progress
-from hopmap_worker.warmup import load_kernels
+from hopmap_worker.warmup import warm_up
 
 log = logging.getLogger("hopmap_worker.running.runner")
 
@@ -65,7 +65,7 @@ class Session(event.Listener):
 
     def _warm_up(self) -> None:
         try:
-            load_kernels(backwards=BACKWARDS in os.environ)
+            warm_up(backwards=BACKWARDS in os.environ)
             log.info("kernels loaded")
         except Exception:
             log.exception("the warm-up failed, so jobs will load their own kernels")
