@@ -91,7 +91,7 @@ def visit_edges(
 
     starts = range(0, count, _BLOCK)
     # A task is long enough to repay its `slots`, and short enough to keep progress moving.
-    share = min(ceil(len(starts) / thread_count()), 256)
+    share = min(ceil(len(starts) / thread_count()), max(256, len(row_means) // _BLOCK // 4))
     tasks = [starts[first : first + share] for first in range(0, len(starts), share)]
     thread_map(work, tasks, progress)
 
