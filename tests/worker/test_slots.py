@@ -53,7 +53,7 @@ def test_large_jobs_in_small_files_leave_the_slot_for_small_ones(server, tmp_pat
 def test_a_job_that_cannot_fit_is_refused_once_it_is_read(start_server):
     server = start_server(HOPMAP_MAX_JOB_MEMORY_BYTES=2**30)
     job = server.run(points=gaussian(100_000, 2), k=1000)
-    assert "100,000,000 edges need at least" in job["error"]["detail"]
+    assert "100,000,000 edges need about" in job["error"]["detail"]
     assert (job["error"]["code"], job["progress"]["stage"]) == ("memory_limit", "reading")
 
 

@@ -113,11 +113,11 @@ class Work:
         size, limit = Size.of(plan), self._settings.max_job_memory_bytes
         if not size.is_small and not order.small_only:
             self.parents.forget_all()
-        needed = self._library_bytes + size.least_bytes
+        needed = self._library_bytes + size.peak_bytes
         if needed > limit:
             raise Refusal(
                 "memory_limit",
-                f"{size.vertices:,} vertices with {size.edges:,} edges need at least {needed:,} "
+                f"{size.vertices:,} vertices with {size.edges:,} edges need about {needed:,} "
                 f"bytes of memory, past the limit of {limit:,}; send less, lower k, compute less "
                 "or raise HOPMAP_MAX_JOB_MEMORY_BYTES",
             )
