@@ -30,9 +30,6 @@ from hopmap.section import Section
 from hopmap.stages import Stage, columns_of, schedule
 from hopmap.summary import Summary
 
-# A smaller job is quicker if each stage reuses the pages of the last.
-_MANY_ARCS = 3_000_000
-
 
 @spell_out_options
 def analyze(
@@ -140,8 +137,7 @@ def _linked(
 def _analyze(dataset: Dataset, found: Findings, tracker: Tracker) -> Result:
     sections: dict[str, Section | None] = {}
     for stage in schedule(found.options.stages):
-        if found.graph.arcs.nnz > _MANY_ARCS:
-            release_freed_memory()
+        release_freed_memory(found.graph.arcs.nnz)
         sections[stage.name] = _run(stage, found, tracker.begin(stage.name))
         if stage.name == "dimension" and found.graph is not found.linked.graph:
             # No later stage reads the pairs of the undirected graph.

@@ -19,7 +19,7 @@ from hopmap.graph.structure import OUTWARD, Graph, entry_rows, with_data
 from hopmap.graph.summary import FILTERED_KINDS
 from hopmap.models.mlp import MLP, load_model
 from hopmap.runtime.kernels import in_parallel, kernel
-from hopmap.runtime.memory import prefetch
+from hopmap.runtime.memory import prefetch, release_freed_memory
 from hopmap.runtime.progress import Progress, unreported
 from hopmap.runtime.threads import thread_map
 from hopmap.solvers.multigrid import Multigrid
@@ -116,6 +116,7 @@ def refine(
     carried[:, _LENGTH] = graph.out_degree
     wanted, weight = np.empty(union.nnz, np.float32), np.empty(union.nnz, np.float32)
     for done, models in enumerate(zip(PAIR_MODELS, VERTEX_MODELS, strict=True), 1):
+        release_freed_memory(graph.arcs.nnz)
         carried[:, _VOLUME] = log_volume
         by_pair, by_vertex = map(load_model, models)
         carried, own_step, anchor = _round(facts, by_pair, by_vertex, carried, wanted, weight)

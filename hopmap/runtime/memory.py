@@ -9,10 +9,17 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+# A smaller job is quicker if it reuses the pages that it has.
+_MANY_EDGES = 3_000_000
 
-def release_freed_memory() -> None:
+
+def release_freed_memory(edges: int) -> None:
     """glibc keeps freed arrays of up to 32 MB, which the next large ones would come on top of."""
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+    if (
+        edges > _MANY_EDGES
+        and sys.platform == "linux"
+        and hasattr(libc := ctypes.CDLL(None), "malloc_trim")
+    ):
         libc.malloc_trim(0)
 
 
