@@ -25,7 +25,9 @@ def distance_dimension(graph: Graph) -> DimensionSummary:
     """
     statistics = distance_statistics(graph)
     if statistics is None:
-        return overlap_dimension(graph)
+        found = overlap_dimension(graph)
+        # A lattice's dimension is whole, however the ties among its neighbours were broken.
+        return found.holding(round(found.estimate)) if found.estimate else found
     errors = load_model(RANGE_MODEL)(statistics)
     return DimensionSummary.with_range("distance", statistics[0], errors)
 

@@ -37,9 +37,7 @@ def run(found: Findings, progress: Progress) -> DimensionSummary:
     if estimate is None:
         return summary
     whole = None if given else tangent_dimension(found.graph, estimate)
-    if whole and summary.low and summary.high:
-        wider = {"low": min(summary.low, whole), "high": max(summary.high, whole)}
-        summary = summary.model_copy(update=wider)
+    summary = summary.holding(whole) if whole else summary
     found.volume_dimension = (whole, 0) if whole else _with_error(summary, estimate)
     return _with_parts(found, summary)
 

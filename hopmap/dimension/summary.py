@@ -31,6 +31,13 @@ class DimensionSummary(Section):
         low, estimate, high = (exp(float(log_estimate) + float(offset)) for offset in offsets)
         return cls(method=method, estimate=estimate, low=low, high=high)
 
+    def holding(self, dimension: int) -> Self:
+        """With the range, if there is one, widened to reach `dimension`."""
+        if not (dimension and self.low and self.high):
+            return self
+        wider = {"low": min(self.low, dimension), "high": max(self.high, dimension)}
+        return self.model_copy(update=wider)
+
     def in_words(self) -> list[str]:
         if self.estimate is None:
             return [f"unknown: {self.reason}"]
