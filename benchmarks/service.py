@@ -4,6 +4,7 @@ These are parts of `python -m benchmarks.speed`.
 """
 
 import json
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -16,7 +17,8 @@ from scipy.sparse import load_npz, save_npz
 from scipy.spatial import KDTree
 
 import hopmap
-from benchmarks.measure import print_table, seconds
+from benchmarks import viewer
+from benchmarks.measure import peak_gb, print_table, seconds
 from benchmarks.server import Minio, Redis, Server, wait_for
 from tests.samples import gaussian, knn_matrix, undirected
 
@@ -84,19 +86,21 @@ def _small_jobs(folder: Path, settings: dict[str, dict[str, str]], cases: list[s
 
 
 def large(folder: Path) -> None:
-    """Upload, default job and Parquet download, against the call on the same data."""
-    path = neighbor_file(folder, 1_000_000, 15)
-    neighbors = np.load(path)
+    """Seconds for the upload, the default job and its Parquet table; then for the viewer."""
+
+    def row(server: Server, n: int) -> list[object]:
+        path, start = neighbor_file(folder, n, 15), time.perf_counter()
+        job = server.finished(server.submit_file(path), seconds=3600)
+        fetch(server, job, "vertices.parquet")
+        took, peak = time.perf_counter() - start, max(map(peak_gb, server.descendants()))
+        with viewer.headless_chromium() as browser:
+            first_picture, *_ = viewer.measure(browser, server.url + job["links"]["view"])
+        return [f"{n:,}", took, peak, job["summary"]["embedding"]["recall"], first_picture / 1000]
+
     with Server(folder) as server:
         server.wait_until_warm()
-        bare, served = _in_turns(
-            lambda: hopmap.analyze(neighbors=neighbors),
-            lambda: fetch(server, server.upload(path), "vertices.parquet"),
-            rounds=1,
-        )
-        stages = server.http.get("/v1/jobs?limit=1").json()["jobs"][0]["seconds"]
-    print(f"1,000,000 vertices: bare {bare:.1f} s, HTTP {served:.1f} s, ratio {served / bare:.2f}")
-    print("  " + ", ".join(f"{stage} {spent:.1f} s" for stage, spent in stages.items()))
+        rows = (row(server, n) for n in (1_000_000, 10_000_000))
+        print_table(["vertices", "seconds", "peak GB", "neighbours kept", "first picture"], rows)
 
 
 def slots(folder: Path, jobs: int = 16) -> None:
