@@ -18,21 +18,24 @@ from hopmap.models.mlp import MLP, load_model
 from hopmap.runtime.progress import unreported
 from hopmap.solvers.bands import Bands, Filter, load_filter
 from hopmap.solvers.bradley_terry import balance_bands
-from training.clouds import log_uniform, messy_cloud
+from training.clouds import log_uniform
 from training.densities import Sample, distant_clusters, known_density
 from training.fitting import fit_mlp
+from training.imitations import messy_cloud
 from training.pipelines import deliver
 
 
 @dataclass(frozen=True)
 class Settings:
-    graphs: int = 3600
-    distant: int = 600
-    """The last of those are of clusters that few arcs join."""
+    graphs: int = 3900
+    distant: int = 900
+    """The last of those are of clusters that few arcs join, and a third of these undirected."""
     vertices_kept: int = 256
     usual_arcs: int = 150_000
     most_arcs: int = 600_000
     """One graph in seven may be this large."""
+    most_recovered_arcs: int = 2_000_000
+    """So may one in twenty, with recovered arcs: the more vertices, the less of a trend shows."""
     steps: int = 12_000
     error_steps: int = 3000
     coverage: float = 0.9
@@ -86,10 +89,7 @@ class Example:
 
 
 def fit() -> dict[str, MLP]:
-    simulated = [
-        examples(number, SETTINGS.usual_arcs if number % 7 else SETTINGS.most_arcs)
-        for number in range(SETTINGS.graphs)
-    ]
+    simulated = [examples(number, _most_arcs(number)) for number in range(SETTINGS.graphs)]
     models = {}
     for name in get_args(Filter):
         graphs = [found[name] for found in simulated if name in found]
@@ -97,6 +97,12 @@ def fit() -> dict[str, MLP]:
         if name != "radius":
             models[f"density_{name}_error"] = fit_error_bars(name, network, graphs)
     return models
+
+
+def _most_arcs(number: int) -> int:
+    if number % 20 == 1:
+        return SETTINGS.most_recovered_arcs
+    return SETTINGS.usual_arcs if number % 7 else SETTINGS.most_arcs
 
 
 def errors(seed: int) -> dict[str, float]:
@@ -117,8 +123,9 @@ def examples(number: int, most_arcs: int) -> dict[Filter, Example]:
     rng = np.random.default_rng([number, 3])
     distant = 0 < SETTINGS.graphs - number <= SETTINGS.distant
     messy, heaped = (number % 3 == 0 and not distant), (number % 10 == 5 and not distant)
-    recovered = number % 5 == 1
-    most_arcs = min(most_arcs, 60_000) if recovered or heaped or distant else most_arcs
+    recovered = number % 5 == 1 or (distant and SETTINGS.graphs - number <= SETTINGS.distant / 3)
+    if heaped or distant or (recovered and number % 20 != 1):
+        most_arcs = min(most_arcs, 60_000)
     neighbors, d, log_density = _simulate(
         rng, messy=messy, distant=distant, heaped=heaped, most_arcs=most_arcs
     )
@@ -144,6 +151,9 @@ def examples(number: int, most_arcs: int) -> dict[Filter, Example]:
     linked = _recovered(graph) if recovered else graph
     bands = balance_bands(linked, guess, unreported)
     found: dict[Filter, Example] = {"radius": pick(linked, bands, "radius", inverse_volume[rows])}
+    if recovered:
+        # Such arcs bring radii of their own.
+        del found["radius"]
     if truth is None:
         return found
     found["relative"] = pick(linked, bands, "relative", truth[rows])
@@ -151,10 +161,12 @@ def examples(number: int, most_arcs: int) -> dict[Filter, Example]:
         return found
     bands = distance_bands(graph, radius[rows], round(d), unreported)
     found["absolute"] = pick(graph, bands, "absolute", bands.rough if messy else truth[rows])
+    if graph.arcs.nnz > SETTINGS.usual_arcs:
+        return found
     filtered = k > 5 and rng.random() < 0.4
     ranked = not filtered or rng.random() < 0.75
     lists = deliver(rng, neighbors.indices, neighbors.distances, filtered=filtered, ranked=ranked)
-    if lists and is_refinable(lists.graph) and graph.arcs.nnz <= SETTINGS.usual_arcs:
+    if lists and is_refinable(lists.graph):
         raw = estimate_radius(lists.graph, method="balance", dimension=guess)
         bands, name = rough_density(lists.graph, raw, unreported)
         found[name] = pick(lists.graph, bands, name, truth[lists.rows])
@@ -203,9 +215,11 @@ def fit_filter(name: Filter, graphs: list[Example]) -> MLP:
         return (error.abs().mean(dim=1) + SLACK).log().mean()
 
     evidence = np.vstack([example.evidence for example in graphs])
+    # These two have the fewest graphs and the noisiest targets, and would learn each by heart.
+    decay = 0.2 if name in ("relative", "refined") else 0.05
     widths = [*SETTINGS.hidden, terms.shape[1]]
     return fit_mlp(
-        evidence, [terms, correction], loss, batches, widths=widths, rate=4e-3, decay=0.05
+        evidence, [terms, correction], loss, batches, widths=widths, rate=4e-3, decay=decay
     )
 
 
@@ -215,8 +229,11 @@ def _simulate(
     """A cloud's lists, its dimension and its log density."""
     k = int(log_uniform(rng, 3, 120) if rng.random() < 0.3 else log_uniform(rng, 8, 40))
     d = rng.choice(list(DIMENSIONS), p=np.array([*DIMENSIONS.values()]) / sum(DIMENSIONS.values()))
-    most = max(min(most_arcs // k, 5000 if messy else 60_000 if d <= 3 else 10_000), 8 * k)
-    n = int(log_uniform(rng, 4 * k + 40 if rng.random() < 0.3 else min(1500, most), most + 1))
+    is_vast = most_arcs > SETTINGS.most_arcs and d <= 6
+    most = 5000 if messy else 150_000 if is_vast else 60_000 if d <= 3 else 10_000
+    most = max(min(most_arcs // k, most), 8 * k)
+    least = most / 12 if is_vast else 4 * k + 40 if rng.random() < 0.3 else min(1500, most)
+    n = int(log_uniform(rng, max(least, 4 * k), most + 1))
     if messy:
         points, log_density = messy_cloud(rng, n, variants=True), np.zeros(n)
     else:

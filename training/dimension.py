@@ -29,7 +29,7 @@ from training.simulation import Sample, simulate, simulate_regular
 class Settings:
     ordinary_clouds: int = 5000
     large_clouds: int = 50
-    regular_clouds: int = 400
+    regular_clouds: int = 900
     folds: int = 5
     steps: int = 6000
     coverage: float = 0.9

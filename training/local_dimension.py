@@ -8,18 +8,20 @@ from hopmap.graph.structure import Graph, build_graph
 from hopmap.models.mlp import MLP
 from hopmap.solvers.diffusion import diffused
 from hopmap.solvers.local_dimension import MODEL, STEPS, list_evidence, local_dimension
-from training.clouds import log_uniform
+from training.clouds import clean_cloud, log_uniform, random_dimension
 from training.fitting import fit_mlp
-from training.simulation import list_matrix, simulate
+from training.simulation import list_matrix, simulate, simulate_cloud
 
 
 @dataclass(frozen=True)
 class Settings:
     first_seed: int = 7_000_000
-    graphs: int = 900
-    most_points: int = 5000
-    lists_per_graph: int = 400
-    steps: int = 5000
+    graphs: int = 3000
+    most_points: int = 4000
+    mixed: float = 0.2
+    """The share of clouds with two parts, to which the means of the whole graph do not apply."""
+    lists_per_graph: int = 200
+    steps: int = 12_000
     hidden: tuple[int, ...] = (48, 24)
 
 
@@ -35,6 +37,8 @@ INPUTS = {
     MODEL: [
         *(f"{name} at {steps} steps" for steps in range(3) for name in _OF_A_LIST),
         *("log k / component size", "log k", "log mean length / k", "is directed", "is ranked"),
+        *(f"mean {name}" for name in _OF_A_LIST),
+        *(f"spread of {name} at {steps}" for steps in (0, 2) for name in ("overlap", "popularity")),
     ]
 }
 
@@ -52,7 +56,8 @@ def fit() -> dict[str, MLP]:
         return (log_mean[:, 0] + depth * (-log_mean[:, 0]).exp()).mean()
 
     batches = rng.integers(len(depth), size=(SETTINGS.steps, 1024))
-    return {MODEL: fit_mlp(inputs, [depth], gamma_deviance, batches, widths=[*SETTINGS.hidden, 1])}
+    widths = [*SETTINGS.hidden, 1]
+    return {MODEL: fit_mlp(inputs, [depth], gamma_deviance, batches, widths=widths, decay=0.05)}
 
 
 def errors(seed: int) -> dict[str, float]:
@@ -66,7 +71,8 @@ def example(seed: int, most_points: int) -> tuple[Graph, np.ndarray]:
     rng = np.random.default_rng([seed, 7])
     k = int(log_uniform(rng, 8, 32) if rng.random() < 0.8 else log_uniform(rng, 4, 80))
     n = int(log_uniform(rng, 900 if rng.random() < 0.85 else 4 * k + 20, most_points))
-    sample, form = simulate(seed, n, k), rng.random()
+    is_mixed, form = rng.random() < SETTINGS.mixed, rng.random()
+    sample = simulate_cloud(_two_dimensions, seed, n, k) if is_mixed else simulate(seed, n, k)
     distances = sample.distances + 1e-12
     ratio = distances[:, :-1] / distances[:, -1:]
     depth = -np.where(ratio > 1e-5, np.log(ratio), -1 / sample.dimensions[k]).mean(axis=1)
@@ -75,10 +81,23 @@ def example(seed: int, most_points: int) -> tuple[Graph, np.ndarray]:
     if form < 0.18:
         graph, order = build_graph(lists.maximum(lists.T).tocsr(), k=k, directed=False)
         return graph, depth[order]
-    if form < 0.28:
+    if form < 0.36:
         lists.data *= rng.random(lists.nnz) > rng.uniform(0.05, 0.45)
-    elif form < 0.34:
+    elif form < 0.42:
         lists.data *= lists.data <= np.quantile(lists.data, rng.uniform(0.55, 0.95))
     lists.eliminate_zeros()
     graph, order = build_graph(lists, k=k, data="keys" if rng.random() < 0.65 else None)
     return graph, depth[order]
+
+
+def _two_dimensions(rng: np.random.Generator, n: int) -> np.ndarray:
+    """Two clean clouds of unrelated dimensions, side by side."""
+    first = int(n * rng.uniform(0.15, 0.85))
+    dimensions = int(log_uniform(rng, 1, 8)), random_dimension(rng)
+    parts = [
+        clean_cloud(rng, size, d) for size, d in zip((first, n - first), dimensions, strict=True)
+    ]
+    width = max(part.shape[1] for part in parts)
+    left, right = (np.pad(part, [(0, 0), (0, width - part.shape[1])]) for part in parts)
+    right[:, 0] += left[:, 0].max() - right[:, 0].min()
+    return np.vstack([left, right])

@@ -37,20 +37,6 @@ def rescaled_populations(rng: Generator, n: int) -> np.ndarray:
     return points
 
 
-def patchy_cloud(rng: Generator, n: int) -> np.ndarray:
-    """Peaks at every scale, as of towns or galaxies: a log-Gaussian Cox process."""
-    d = rng.choice([2, 2, 2, 3, 4])
-    shape = (round(30_000 ** (1 / d)),) * d
-    frequency = np.sqrt(sum(axis**2 for axis in np.ix_(*map(np.fft.fftfreq, shape))))
-    amplitude = (frequency + 1 / shape[0]) ** -(d / 2 + rng.uniform(0.1, 1.2))
-    field = np.fft.ifftn(amplitude * np.fft.fftn(rng.standard_normal(shape))).real
-    field = (field - field.mean()) / field.std()
-    land = field > rng.uniform(-3, -0.3)
-    rate = land * np.exp(rng.uniform(0.4, 2) * (field + rng.uniform(0, 0.15) * field.clip(0) ** 2))
-    cells = np.unravel_index(rng.choice(rate.size, n, p=rate.ravel() / rate.sum()), shape)
-    return (np.transpose(cells) + rng.random((n, d))) * rng.uniform(0.5, 1, d)
-
-
 def _counts(rng: Generator, member: np.ndarray, doublets: float = 0.06) -> np.ndarray:
     """Poisson counts, normalised, logged and reduced to principal components, as of genes."""
     genes, n = 160, len(member)

@@ -15,7 +15,7 @@ from types import ModuleType
 RECIPES: dict[str, tuple[str, ...]] = {
     "rounds": (),
     "fuzzy_rounds": (),
-    "volumes": ("rounds",),
+    "volumes": ("rounds", "fuzzy_rounds"),
     "dimension": (),
     "refinement": (),
     "density": ("rounds", "volumes", "refinement"),

@@ -25,14 +25,17 @@ from hopmap.solvers.multigrid import Multigrid
 from training.clouds import log_uniform
 from training.fitting import forward, minimise, random_layers, to_mlp
 from training.pipelines import deliver
-from training.simulation import simulate
+from training.populations import rescaled_populations
+from training.simulation import simulate, simulate_cloud
 
 
 @dataclass(frozen=True)
 class Settings:
-    graphs: int = 2500
+    graphs: int = 5000
     arcs: int = 14_000
-    steps: int = 5000
+    populations: float = 0.15
+    """The share of clouds that are `rescaled_populations`."""
+    steps: int = 10_000
     hidden: int = 64
     first_seed: int = 3_000_000
 
@@ -75,7 +78,11 @@ def example(seed: int) -> Example:
         usual = rng.random() < 0.85
         k = int(log_uniform(rng, 9, 26) if usual else log_uniform(rng, 3 + 3 * filtered, 70))
         n = int(SETTINGS.arcs / k * rng.choice([0.3, 1, 3], p=[0.1, 0.8, 0.1])) + 5 * k
-        sample = simulate(int(rng.integers(2**62)), n, k, variants=True)
+        cloud_seed = int(rng.integers(2**62))
+        if rng.random() < SETTINGS.populations:
+            sample = simulate_cloud(rescaled_populations, cloud_seed, n, k)
+        else:
+            sample = simulate(cloud_seed, n, k, variants=True)
         # Real data is messier than the clean manifolds, so those are drawn half as often.
         if sample.exact_manifold and rng.random() < 0.5:
             continue
@@ -201,7 +208,7 @@ def _solved(union, i, j, weight, anchor, pull):
     laplacian = Multigrid(with_data(union, weight.detach().numpy()), anchor.detach().numpy())
 
     def solve(b):
-        return torch.from_numpy(laplacian.solve(b.detach().numpy(), tolerance=0.03)).float()
+        return torch.from_numpy(laplacian.solve(b.detach().numpy(), tolerance=0.01)).float()
 
     x = solve(pull)
     residual = (pull - anchor * x).index_add(0, i, weight * (x[j] - x[i]))

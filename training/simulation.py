@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
 from hopmap.graph.structure import Graph, build_graph, entry_rows
-from training.clouds import clean_cloud, log_uniform, messy_cloud, random_dimension, regular_cloud
+from training.clouds import clean_cloud, log_uniform, random_dimension, regular_cloud
+from training.imitations import messy_cloud
 
 HELD_OUT = 10**9
 """Seeds from here on are for scoring, and never for fitting."""
@@ -53,7 +54,7 @@ class Sample:
 def simulate(seed: int, n: int, k: int, *, variants: bool = False) -> Sample:
     """A cloud of a random kind, searched for k neighbours with the faults of real pipelines."""
     rng = np.random.default_rng(seed)
-    clean = rng.random() < 0.55
+    clean = rng.random() < 0.48
     d = random_dimension(rng)
     points = clean_cloud(rng, n, d) if clean else messy_cloud(rng, n, variants=variants)
     distances, neighbors = search(points, min(max(k + 3, 8), n - 1))

@@ -16,8 +16,10 @@ from hopmap.direction.volumes import (
 )
 from hopmap.models.mlp import MLP
 from training.clouds import log_uniform
+from training.densities import distant_clusters
 from training.fitting import forward, minimise, random_layers, to_mlp
-from training.populations import patchy_cloud, population_cloud, rescaled_populations
+from training.imitations import patchy_cloud
+from training.populations import population_cloud, rescaled_populations
 from training.simulation import simulate, simulate_cloud
 from training.unions import Example, union_example
 
@@ -25,11 +27,13 @@ from training.unions import Example, union_example
 @dataclass(frozen=True)
 class Settings:
     first_seed: int = 3_000_000
-    graphs: int = 1000
+    graphs: int = 1800
     most_arcs: int = 60_000
-    shares: tuple[float, ...] = (0.1, 0.28, 0.15)
-    """Of populations, rescaled populations and patchy clouds. The rest are of every kind."""
-    steps: int = 3000
+    shares: tuple[float, ...] = (0.1, 0.26, 0.13, 0.11)
+    """Of populations, rescaled populations, patchy clouds and chains. The rest are of any kind."""
+    weighted: float = 0.2
+    """The share of graphs whose beliefs are revised by UMAP's weights."""
+    steps: int = 6000
     hidden: tuple[int, ...] = (32, 32)
 
 
@@ -51,8 +55,9 @@ class Prepared:
 
 
 def fit() -> dict[str, MLP]:
+    weighted = np.random.default_rng(0).random(SETTINGS.graphs) < SETTINGS.weighted
     examples = (example(number, SETTINGS.most_arcs) for number in range(SETTINGS.graphs))
-    return {VOLUME_MODEL: fit_field(list(map(prepare, examples)))}
+    return {VOLUME_MODEL: fit_field(list(map(prepare, examples, weighted)))}
 
 
 def errors(seed: int) -> dict[str, float]:
@@ -69,13 +74,19 @@ def example(number: int, most_arcs: int) -> Example:
     k = int(rng.uniform(0.25, 1) * listed) + 1 if rng.random() < 0.05 else listed
     seed, kind = SETTINGS.first_seed + number, np.sum(rng.random() > np.cumsum(SETTINGS.shares))
     if kind < len(SETTINGS.shares):
-        draw = (population_cloud, rescaled_populations, patchy_cloud)[kind]
+        draw = (population_cloud, rescaled_populations, patchy_cloud, _chain)[kind]
         return union_example(simulate_cloud(draw, seed, n, listed), k)
     return union_example(simulate(seed, n, listed), k)
 
 
-def prepare(found: Example) -> Prepared:
+def _chain(rng: np.random.Generator, n: int) -> np.ndarray:
+    return distant_clusters(rng, n, int(log_uniform(rng, 2, 25)))[0]
+
+
+def prepare(found: Example, weighted: bool) -> Prepared:
     beliefs = learned_beliefs(found.graph)
+    if weighted:
+        beliefs = beliefs.revised(learned_beliefs(found.graph, found.weights).probability)
     field = Field.of(found.graph, beliefs)
     context = field.context(beliefs).astype(np.float16)
     return Prepared(field, beliefs, context, found.log_volume)

@@ -2,39 +2,38 @@
 
 Wide smoothing blurs a small spot, and narrow smoothing leaves noise. So the estimate is a sum of
 bands, each with a gain that a small network sets from how far the bands stand out from chance,
-there and in the whole graph. `training.compare` fits it.
+there and in the whole graph. A second network corrects it by `edge_terms`. `training.compare`
+fits both.
 """
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.special import expit, logit
 
-from hopmap.compare.scales import STEPS, Scales
+from hopmap.compare.edges import edge_terms
+from hopmap.compare.scales import Scales
 from hopmap.graph.structure import Graph, with_data
-from hopmap.models.mlp import load_model
+from hopmap.models.mlp import MLP, load_model
 from hopmap.runtime.threads import thread_map
 from hopmap.solvers.diffusion import diffused
 
-MODEL = "compare_gains"
+MODEL, EDGE_MODEL = "compare_gains", "compare_edges"
 
-_EVENING = 0.3
 _BLOCK = 16384
 
 
 def log_ratio(graph: Graph, scales: Scales) -> tuple[np.ndarray, np.ndarray]:
     """The estimate, and how far it would vary between samples. That leaves out the blur."""
-    evidence, network, terms = Evidence(graph, scales), load_model(MODEL), bands(scales)
-    blocks = [slice(start, start + _BLOCK) for start in range(0, graph.n, _BLOCK)]
-    gains = np.concatenate(thread_map(lambda rows: network(evidence.of(rows)), blocks))
-    estimate = np.einsum("ij,ij->i", gains, terms, dtype=float)
-    # Each vertex's gains have a noise of their own, which its neighbours help to even out.
-    estimate += _EVENING * (diffused(graph.union, estimate, 1) - estimate)
-    # One more step takes a scale of s steps about 1 / s of the way to the next.
-    weights = np.diff(gains, prepend=0)
-    passed = weights[:, :-1] * (_EVENING / np.array(STEPS[:-1], np.float32))
-    weights[:, :-1] -= passed
-    weights[:, 1:] += passed
-    noise = weights * scales.noise.T
-    variance = np.einsum("ij,ij->i", noise @ scales.correlation, noise)
+    evidence = Evidence(graph, scales)
+    gains = _in_blocks(load_model(MODEL), evidence.of, graph.n)
+    estimate = np.vecdot(gains, scales.bands)
+    terms = edge_terms(graph, scales, estimate)
+    corrections = _in_blocks(load_model(EDGE_MODEL), partial(evidence.with_terms, terms), graph.n)
+    estimate = estimate.astype(float) + np.vecdot(corrections, terms)
+    noise = np.diff(gains, prepend=0) * scales.noise.T
+    variance = np.vecdot(noise @ scales.correlation, noise)
     # A log ratio is the noisier, the rarer either group is there. Taking the share at the
     # estimate itself would let the error outgrow a large ratio (Hauck and Donner, 1977).
     share = expit(estimate / 2 + logit(scales.share))
@@ -44,13 +43,13 @@ def log_ratio(graph: Graph, scales: Scales) -> tuple[np.ndarray, np.ndarray]:
     return estimate, np.sqrt(np.maximum(variance, least))
 
 
-def bands(scales: Scales) -> np.ndarray:
-    """A column for what each scale adds to the next wider one. They sum to the finest."""
-    return -np.diff(scales.log_ratio, axis=0, append=0).T
+def _in_blocks(network: MLP, inputs: Callable[[slice], np.ndarray], n: int) -> np.ndarray:
+    blocks = [slice(start, start + _BLOCK) for start in range(0, n, _BLOCK)]
+    return np.concatenate(thread_map(lambda rows: network(inputs(rows)), blocks))
 
 
 class Evidence:
-    """What the network reads. None of it changes when the groups swap names."""
+    """What the networks read. None of it changes when the groups swap names."""
 
     def __init__(self, graph: Graph, scales: Scales) -> None:
         self._scales, energy = scales, scales.band.T**2
@@ -82,3 +81,7 @@ class Evidence:
         ]
         overall = np.tile(self._overall, (len(side), 1))
         return np.c_[np.concatenate(local).T, self._standing[rows], overall].astype(np.float32)
+
+    def with_terms(self, terms: np.ndarray, rows: slice | np.ndarray) -> np.ndarray:
+        side = np.sign(self._scales.log_ratio[2, rows, None])
+        return np.c_[self.of(rows), np.asinh(4 * side * terms[rows])]

@@ -23,6 +23,9 @@ class Scales:
 
     share: float
     """Of the second group, in all."""
+    rows: np.ndarray
+    """How many at each vertex have a group. Like `seconds`, it is the same at every scale."""
+    seconds: np.ndarray
     log_ratio: np.ndarray
     noise: np.ndarray
     """The standard deviation of `log_ratio`, were the groups alike."""
@@ -32,6 +35,11 @@ class Scales:
     """Between the noise at any two scales."""
     p_value: float
     """That the groups are alike."""
+
+    @property
+    def bands(self) -> np.ndarray:
+        """A column for what each scale adds to the next wider one. They sum to the finest."""
+        return -np.diff(self.log_ratio, axis=0, append=0).T
 
 
 def smooth_groups(
@@ -70,6 +78,8 @@ def smooth_groups(
     shares = share + spread * np.array(excess) / (1 + deviation**2)
     return Scales(
         share=share,
+        rows=counts,
+        seconds=np.bincount(vertex, is_second, n),
         log_ratio=logit(shares.clip(_TINY, 1 - _TINY)) - logit(share).item(),
         noise=deviation / spread.item(),
         band=np.array([*bands, _in_deviations(means)]),

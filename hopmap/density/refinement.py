@@ -127,7 +127,7 @@ def refine(
         wanted *= weight
         laplacian = Multigrid(with_data(union, weight), positive(anchor) / 100, like=laplacian)
         pull = with_data(union, wanted).sum(axis=1)
-        log_volume = log_volume + own_step + laplacian.solve(pull, tolerance=0.01)
+        log_volume = log_volume + own_step + laplacian.solve(pull, tolerance=0.004)
         progress(done / ROUNDS)
     return log_volume
 

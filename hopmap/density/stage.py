@@ -9,7 +9,7 @@ from hopmap.density.path import path_log_density
 from hopmap.density.refinement import is_refinable, refine
 from hopmap.density.summary import DensitySummary
 from hopmap.density.uncertainty import standard_error
-from hopmap.density.volumes import balanced_log_volume, with_recovered_volume
+from hopmap.density.volumes import balanced_log_volume
 from hopmap.findings import Findings
 from hopmap.graph.structure import Graph
 from hopmap.runtime.progress import Progress, portion, unreported
@@ -68,10 +68,13 @@ def estimate_radius(
         return RawDensity(measured_radius(graph, dimension), method, dimension)
     if method == "path":
         log_volume = -path_log_density(graph, dimension)
+    elif is_refinable(graph) and graph.log_volume is not None:
+        # The volumes of a recovered direction ignore the order within lists, but their prior holds
+        # a cluster's level where few edges do.
+        log_volume = (graph.log_volume + refine(graph, graph.log_volume, dimension, progress)) / 2
     elif is_refinable(graph):
         log_volume = balanced_log_volume(graph, dimension, portion(progress, 0, 0.4))
         log_volume = refine(graph, log_volume, dimension, portion(progress, 0.4, 1))
-        log_volume = with_recovered_volume(graph, log_volume, dimension)
     else:
         bands = balance_bands(graph, dimension, progress)
         return RawDensity(filtered_radius(graph, bands, dimension), method, dimension, bands)

@@ -27,15 +27,3 @@ def balanced_log_volume(
     if graph.kind in ("threshold", "truncated"):
         log_volume -= np.log((graph.out_degree + 0.5) / (graph.k + 0.5))
     return log_volume
-
-
-def with_recovered_volume(graph: Graph, log_volume: np.ndarray, dimension: float) -> np.ndarray:
-    """Average `log_volume` with the volumes that came with a recovered direction, if any did.
-
-    Those ignore the order within lists, but their prior holds a cluster's level where few edges
-    do. Such edges say ever less as the dimension grows.
-    """
-    if graph.log_volume is None:
-        return log_volume
-    share = 0.75 * dimension / (dimension + 5)
-    return (1 - share) * log_volume + share * graph.log_volume

@@ -31,7 +31,7 @@ CONTEXT_NAMES = (
         for reach in ("near", "far")
         for name in ("x at i", "x at j", "x_i - x_j", "spread of x")
     ),
-    *("mean degree", "mean overlap", "log n"),
+    *("mean degree", "mean overlap", "log n", "doubt"),
 )
 
 # Of the two plain solves that the network starts from, as shares of the degree. They carry
@@ -41,6 +41,7 @@ _RIDGES = (0.1, 0.002)
 _PRIOR_EDGES = 6.0
 # The largest graphs that the networks saw.
 _MAX_VERTICES = 5000
+# The level of a cluster that few edges hold has little energy, and a looser solve misses it.
 _TOLERANCE = 0.003
 # An arc's log odds gain this much for each unit by which x falls along it.
 _TILT = 5.0
@@ -76,12 +77,14 @@ class _Context(NamedTuple):
         links = with_data(graph.arcs, np.ones(graph.arcs.nnz, np.float32))
         for ridge in _RIDGES:
             system = Multigrid(links, ridge * graph.out_degree, like=system)
-            x = system.solve(pull, tolerance=10 * _TOLERANCE)
+            x = system.solve(pull, tolerance=_TOLERANCE)
             volumes.append(x.astype(np.float32))
             spreads.append(np.log(graph.component_means(np.abs(x)) + 0.05))
+        # Arcs that weights or a layout have made surer are shrunk less toward each other.
         overall = np.c_[
             graph.component_means(beliefs.edges.surroundings),
             np.log(graph.sizes.clip(max=_MAX_VERTICES) / 1000),
+            np.log(_doubt(graph, beliefs) + 0.05),
         ]
         return cls(volumes, spreads, overall, graph.component)
 
@@ -153,7 +156,21 @@ class Field:
 
 def log_volumes(graph: Graph, beliefs: Beliefs) -> np.ndarray:
     """x, with a mean of zero in each component. Time: one more round, and three solves."""
-    return graph.centered(_solve(*_read_terms(graph, beliefs).summed(graph))[0])
+    weights, precision, wanted = _read_terms(graph, beliefs).summed(graph)
+    # The prior has noise of its own, which would set like clusters apart. As much weight again on
+    # the component's common level does best on held-out simulations. Sure arcs need none, and
+    # where lists overlap as on a plane it would only flatten the trends.
+    overlap = graph.component_means(beliefs.edges.surroundings[:, 1])
+    share = _doubt(graph, beliefs).clip(max=1) * (0.7 - overlap).clip(0, 1)
+    for each in (precision, wanted):
+        each += (share * graph.component_means(each))[graph.component]
+    return graph.centered(_solve(weights, precision, wanted)[0])
+
+
+def _doubt(graph: Graph, beliefs: Beliefs) -> np.ndarray:
+    """By component, the variance of who lists whom, over what the links alone usually leave."""
+    variance = with_data(graph.arcs, beliefs.probability * (1 - beliefs.probability))
+    return graph.component_means(variance.sum(axis=1) / graph.k) / 0.04
 
 
 def _read_terms(graph: Graph, beliefs: Beliefs) -> _Terms:

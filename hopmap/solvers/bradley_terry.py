@@ -45,7 +45,7 @@ def fit_strengths(graph: Graph, progress: Progress) -> np.ndarray:
     """
     union = graph.union
     outcome = _outcomes(graph)
-    weight = _weights(graph, outcome) * graph.union_trust
+    weight = _weights(graph, outcome)
 
     def derivatives(strength: np.ndarray) -> tuple[np.ndarray, csr_array]:
         gradient, curvature = np.empty(graph.n), np.empty(union.nnz, np.float32)

@@ -23,6 +23,8 @@ STEPS = 3
 # Distances whose ratio is this close to 0 or to 1 are copies or ties, which tell nothing.
 _TIE = 1e-5
 _STATISTICS = 12
+_SPREAD = (0, 8)
+"""Of those, the overlap and the popularity."""
 _BLOCK = 8192
 
 
@@ -57,7 +59,11 @@ def measured_depths(graph: Graph) -> np.ndarray:
 
 
 def list_evidence(graph: Graph) -> Callable[[slice | np.ndarray], np.ndarray]:
-    """For any rows: their lists' statistics, means one and two steps out, and the kind of graph."""
+    """For any rows: their lists' statistics, means one and two steps out, and the graph's own.
+
+    The last tell what kind of data it is, and so how far popularity speaks of dimension. An
+    undirected graph hardly shows popularity, and they would only blur its parts.
+    """
     union, lengths = graph.union, graph.out_degree.clip(1).astype(np.float32)
     place = np.full(union.nnz, 0.5, np.float32)
     if graph.ranks is not None:
@@ -73,13 +79,12 @@ def list_evidence(graph: Graph) -> Callable[[slice | np.ndarray], np.ndarray]:
     near = diffused(union, own, 1)
     kind = np.log(graph.k), np.log(typical / graph.k), graph.directed, graph.ranks is not None
     crowding = np.log(graph.k / graph.sizes).clip(-5)[graph.component]
-    columns = (
-        own,
-        near,
-        diffused(union, near, 1),
-        crowding[:, None],
-        np.broadcast_to(kind, (graph.n, 4)),
-    )
+    far = diffused(union, near, 1)
+    usual = graph.is_ordinary | ~graph.is_ordinary.any()
+    spreads = [each[usual, column].std(dtype=float) for each in (own, far) for column in _SPREAD]
+    means = own.mean(axis=0, dtype=float, where=usual[:, None])
+    overall = np.r_[kind, graph.directed * np.r_[means, spreads]]
+    columns = own, near, far, crowding[:, None], np.broadcast_to(overall, (graph.n, len(overall)))
     return lambda rows: np.hstack([each[rows] for each in columns], dtype=np.float32)
 
 

@@ -4,6 +4,7 @@ import pytest
 from hopmap.density.refinement import refine
 from hopmap.direction.learned import FUZZY_ROUND_MODELS, ROUND_MODELS, learned_beliefs
 from hopmap.models.mlp import load_model
+from hopmap.solvers.multigrid import Multigrid
 from training import refinement
 from training.fitting import fit_mlp
 from training.simulation import simulate
@@ -42,14 +43,15 @@ def test_the_unrolled_rounds_compute_what_the_library_does(models):
     assert np.abs(difference).mean() < 0.005
 
 
-def test_the_unrolled_refinement_computes_what_the_library_does():
+def test_the_unrolled_refinement_computes_what_the_library_does(monkeypatch):
+    solve = Multigrid.solve
+    monkeypatch.setattr(Multigrid, "solve", lambda self, b, **_: solve(self, b, tolerance=1e-4))
     case = refinement.example(4)
     layers = {
         name: list(map(torch.from_numpy, load_model(name).layers)) for name in refinement.INPUTS
     }
     layers = {name: [layer.requires_grad_() for layer in each] for name, each in layers.items()}
     ours = refine(case.graph, case.start, case.dimension)
-    # Training solves less exactly.
     assert np.abs(refinement.unrolled(case, layers).detach().numpy() - ours).mean() < 0.02
 
 
