@@ -16,7 +16,7 @@ from hopmap.findings import Findings
 from hopmap.graph.structure import Graph, entry_rows, with_data
 from hopmap.runtime.progress import Progress, portion, unreported
 from hopmap.section import Caveat
-from hopmap.solvers.arrangement import apart
+from hopmap.solvers.arrangement import set_aside
 from hopmap.solvers.diffusion import diffused
 
 # Chosen on runs of nightly changes to real data, as in `benchmarks.reuse`.
@@ -48,9 +48,9 @@ def run(found: Findings, earlier: Earlier, progress: Progress) -> EmbeddingSumma
         change = np.ones(graph.n)
     hold = _Hold(graph, before, settled, change)
     if settled.sum() > max(1, _LEAST_SETTLED * known.sum()) and hold.spread:
-        has_new_component = not graph.component_means(settled).all()
+        is_new = graph.component_means(known)[graph.component] == 0
         for layout in hold.maps(fresh, summary.method, portion(progress, 0.45, 1)):
-            layout = apart(graph, layout) if has_new_component else layout
+            layout = set_aside(layout, is_new)
             recall = neighbor_recall(graph, layout, seed=found.options.seed)
             if recall >= _LEAST_RECALL * summary.recall:
                 found.columns["embedding"] = layout

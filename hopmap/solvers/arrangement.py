@@ -46,6 +46,19 @@ def apart(graph: Graph, layout: np.ndarray) -> np.ndarray:
     return _moved(graph, layout, low - start)
 
 
+def set_aside(layout: np.ndarray, movable: np.ndarray) -> np.ndarray:
+    """Shift the `movable` rows together, by the least that takes their box off that of the rest."""
+    if not movable.any():
+        return layout
+    own, rest = layout[movable, :2], layout[~movable, :2]
+    margin = _MARGIN * np.ptp(rest, axis=0).max()
+    overlaps = margin + np.array([rest.max(0) - own.min(0), own.max(0) - rest.min(0)])
+    side, axis = np.unravel_index(overlaps.argmin(), overlaps.shape)
+    moved = layout.copy()
+    moved[movable, axis] += (-1) ** side * max(overlaps[side, axis], 0)
+    return moved
+
+
 def _cleanest_cut(
     low: np.ndarray, high: np.ndarray, group: np.ndarray
 ) -> tuple[int, np.ndarray, np.ndarray]:
