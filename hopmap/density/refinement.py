@@ -40,6 +40,8 @@ VERTEX_FACTS = (
 # A vertex carries its state, two numbers for the profile of its list, and these, all in one row.
 _VOLUME, _LENGTH = STATE + 2, STATE + 3
 # About this many pairs go through the networks at once, so that they stay in the cache.
+# Any looser, and a stray's log density moves by 0.02 when the vertices are numbered otherwise.
+_TOLERANCE = 0.0015
 _BLOCK = 2**13
 _LOOKAHEAD = 12
 
@@ -127,7 +129,7 @@ def refine(
         wanted *= weight
         laplacian = Multigrid(with_data(union, weight), positive(anchor) / 100, like=laplacian)
         pull = with_data(union, wanted).sum(axis=1)
-        log_volume = log_volume + own_step + laplacian.solve(pull, tolerance=0.004)
+        log_volume = log_volume + own_step + laplacian.solve(pull, tolerance=_TOLERANCE)
         progress(done / ROUNDS)
     return log_volume
 
