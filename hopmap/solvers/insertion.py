@@ -120,6 +120,9 @@ def _climb(
                     depth = (_ONE - distance[slot] * inverse) * _SHARPNESS
                     softened = _ONE + depth * depth
                     edge[slot] = _ONE / (softened * np.sqrt(softened))
+                # A loop that also stored would be vectorised only if its arrays lay far apart in
+                # memory, and the order of these sums would then vary from run to run.
+                for slot in slots:
                     at_edge += edge[slot]
                     listed_at_edge += edge[slot] * np.float32(rank[slot] < limit)
                 for slot in slots:

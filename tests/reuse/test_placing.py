@@ -183,3 +183,15 @@ def test_a_row_whose_list_is_one_heap_on_the_map_lands_on_it(scale):
     layout = scale * np.repeat(gaussian(30, 2), 20, axis=0)
     lists = np.arange(600, dtype=np.int32).reshape(30, 20)[:, :15].copy()
     np.testing.assert_allclose(insert(KDTree(layout), lists), layout[::20], atol=1e-3 * scale)
+
+
+@pytest.mark.parametrize("length", [3, 4, 5])
+def test_a_place_does_not_depend_on_where_memory_is_found(length):
+    rng = np.random.default_rng(0)
+    tree = KDTree(rng.normal(size=(200, 2)))
+    lists = tree.query(tree.data[:20] + 0.3, 2 * length)[1][:, ::2].copy()
+    scraps, places = [], set()
+    for _ in range(40):
+        scraps = scraps[::2] + [np.empty(size, np.uint8) for size in rng.integers(40, 400, 500)]
+        places.add(insert(tree, lists).tobytes())
+    assert len(places) == 1
