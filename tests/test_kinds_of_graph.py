@@ -147,3 +147,10 @@ def test_the_hubs_of_a_high_dimension_still_make_a_knn_graph():
     assert (graph["kind"], graph["ranked"]) == ("knn", True)
     assert graph["returned"] == pytest.approx(arcs.multiply(arcs.T).nnz / arcs.nnz)
     assert graph["never_listed"] == pytest.approx(1 - len(np.unique(lists)) / 1500)
+
+
+def test_a_matrix_with_its_lists_in_columns_is_turned_round():
+    matrix = knn_matrix(gaussian(900, 2), 15)
+    upright, turned = (hopmap.analyze(adjacency=m, compute=["density"]) for m in (matrix, matrix.T))
+    np.testing.assert_allclose(turned.log_density, upright.log_density)
+    assert "in reverse" in turned.summary["input"]["notes"][-1]

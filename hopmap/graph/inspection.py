@@ -16,6 +16,7 @@ from hopmap.graph.summary import Evidence
 from hopmap.graph.values import interpret
 from hopmap.options import Distances, Options
 from hopmap.reading.dataset import Dataset
+from hopmap.reading.links import is_reversed
 from hopmap.runtime.limits import Limits
 from hopmap.section import Caveat
 
@@ -161,11 +162,14 @@ def _after_trimming(evidence: Evidence, degrees: np.ndarray, k: int, *, directed
 
 
 def _with_direction(dataset: Dataset) -> tuple[Dataset, csr_array, list[str]]:
-    """The dataset with edges that were listed once in both orders, its mutual links, and a note."""
+    """The dataset with its links as a kNN graph has them, the mutual ones, and any note."""
     links = dataset.links
     assert links is not None
     pattern = csr_array((np.ones(links.nnz, bool), links.indices, links.indptr), shape=links.shape)
     returned = pattern.multiply(pattern.T)
+    if returned.nnz and is_reversed(np.diff(links.indptr), np.bincount(links.indices)):
+        note = "Each vertex is listed equally often, so the links are taken in reverse."
+        return replace(dataset, links=links.T.tocsr(), positions=None), returned, [note]
     if returned.nnz:
         return dataset, returned, []
     # Adding the transpose would drop the stored zeros, which are edges.

@@ -27,6 +27,13 @@ def grouped(n: int, sources: np.ndarray, targets: np.ndarray, values: np.ndarray
     return turned.indptr, turned.data, None if values is None else values[turned.indices]
 
 
+def is_reversed(out_degree: np.ndarray, in_degree: np.ndarray) -> bool:
+    """Whether each vertex is listed k times instead of listing k, as PyTorch Geometric has it."""
+    counts = (np.bincount(degree)[1:] for degree in (out_degree, in_degree))
+    listing, listed = (each[1:].max(initial=0) / max(each.sum(), 20) for each in counts)
+    return bool(listed >= 0.9 > listing)
+
+
 def link(kind: Kind, ids: pa.Array, lists: Lists, request: Request) -> Dataset:
     """Vertices past the last list have none."""
     indptr, targets, values = lists

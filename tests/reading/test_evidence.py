@@ -42,6 +42,10 @@ NAMES = st.lists(
             "origin_country",
             "stock",
             "vec",
+            "source",
+            "target",
+            "related",
+            "x",
         ]
     ),
     min_size=10,
@@ -222,3 +226,35 @@ def test_records_with_keys_of_their_own_take_linear_memory():
     assert (dataset.links.nnz, dataset.has_values) == (3 * n, True)
     # A cell for each row and key would take 400 times the text.
     assert peak < 30 * len(json.dumps(records))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_lists_that_span_a_third_of_a_small_table_still_show(saved, seed):
+    ids, lists = IDS["serial"][:30], knn(POINTS[30 * seed :][:30], 10)[1]
+    edges = pd.DataFrame({"gene": ids.repeat(10), "partner": ids[lists].ravel(), "year": 2001})
+    for table in (edges, saved(pd.DataFrame(ids[lists], ids).to_csv(header=False))):
+        assert (load(table).links != load(neighbors=lists).links).nnz == 0
+
+
+def test_a_few_chance_overlaps_make_no_graph():
+    for seed in range(40):
+        counts = np.random.default_rng(seed).integers(0, 50, (120, 8))
+        assert load(pd.DataFrame(counts, columns=list("abcdefgh"))).kind == "points"
+
+
+def test_a_headerless_distance_to_itself_is_no_neighbour(saved):
+    rows = np.c_[IDS["row"], INDICES, np.zeros(N), DISTANCES]
+    dataset = load(saved(lambda file: np.savetxt(file, rows)), distances="plain")
+    assert (dataset.links.nnz, dataset.has_values) == (N * K, True)
+
+
+def test_scattered_numbers_before_a_run_of_coordinates_are_its_ids():
+    frame = pd.DataFrame(POINTS).add_prefix("pc")
+    frame.insert(0, "gene", ids := 100 + 37 * IDS["serial"] % 9973)
+    dataset = load(frame)
+    assert (dataset.ids.to_pylist(), dataset.points.shape) == (list(map(str, ids)), POINTS.shape)
+
+
+def test_a_price_with_a_decimal_comma_lists_nobody(saved):
+    frame = pd.DataFrame({"id": IDS["row"], "also": INDICES.tolist(), "price": EXTRAS["price"]})
+    assert load(saved(frame.to_csv(index=False, sep=";", decimal=","))).links.nnz == N * K

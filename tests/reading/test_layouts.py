@@ -50,11 +50,16 @@ def test_the_end_that_repeats_k_times_is_the_source(saved, ids):
     assert_is_the_graph(load(edges=frame, ids=ids), ids)
 
 
-def test_names_options_and_bare_pairs_outrank_the_degrees():
-    backwards = set(zip(NAMES[TARGETS], NAMES[SOURCES], strict=True))
+def test_the_degrees_outrank_names_and_order():
+    for edges in (edge_frame(NAMES, "target", "source"), np.c_[NAMES[TARGETS], NAMES[SOURCES]]):
+        assert_is_the_graph(load(edges=edges), NAMES)
+
+
+def test_names_and_options_direct_edges_whose_degrees_are_uneven():
+    backwards = set(zip(NAMES[TARGETS[::3]], NAMES[SOURCES[::3]], strict=True))
     for dataset in (
-        load(edges=edge_frame(NAMES, "target", "source")),
-        load(edges=edge_frame(NAMES, "a", "b"), source_column="b"),
+        load(edges=edge_frame(NAMES, "target", "source")[::3]),
+        load(edges=edge_frame(NAMES, "a", "b")[::3], source_column="b"),
         load(edges=sorted(backwards)),
     ):
         assert links_of(dataset).keys() == backwards

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, combinations, compress
+from itertools import chain, combinations, compress, pairwise
 
 import numpy as np
 
@@ -130,9 +130,9 @@ def _first_cells(table: Table, request: Request) -> list[Column]:
 def _groups(columns: list[Column], table: Table) -> Iterator[list[Column]]:
     """Each column of lists, and the plain columns that may together be a list."""
     rest = columns[-1:] if table.raggedness else []
-    # The first of dist_1, dist_2... is whole if it is each vertex's distance to itself.
-    unfit = {family(c.name) if c.is_named else c for c in columns if not c.may_hold_ids}
-    columns = [c for c in columns if unfit.isdisjoint((c, family(c.name)))]
+    # A run of values starts with whole numbers if each vertex is its own first neighbour.
+    own = [a for a, b in pairwise(columns) if b.dtype == "real" and len(set(a.sample)) == 1]
+    columns = [c for c in columns if c.may_hold_ids and (c.is_list or c not in own)]
     # Of pairs, the first half is the neighbour, even if the values are whole numbers too.
     columns = [c for c in columns if c not in rest and not c.name.endswith(".value")]
     yield from ([column] for column in columns if column.is_list)
@@ -159,7 +159,9 @@ def _by_id_or_row(layout: Layout) -> Layout:
         return by_id if ids.closure > rows.closure or (is_whole and rows.closure < 0.95) else by_row
     if (rows.overlaps or ids.overlaps) and rows.support != ids.support:
         return by_row if rows.support > ids.support else by_id
-    return by_row if owner is None or (owner.is_row_names and owner.counts_rows) else by_id
+    closes_better = rows.closure > ids.closure and rows.links >= ids.links
+    is_unnamed = owner is None or (owner.is_row_names and owner.counts_rows)
+    return by_row if closes_better or is_unnamed else by_id
 
 
 def _without_strays(layout: Layout) -> Layout:

@@ -56,7 +56,8 @@ def _unquoted(item: str) -> str:
 
 def split_joined(column: Column, ids: pa.Array | pa.ChunkedArray) -> Column | None:
     """Cells such as a|b|c as lists, if their parts are among `ids` and they themselves are not."""
-    if column.is_list or not column.is_string or column.dtype == "whole":
+    is_number = column.dtype == "whole" or (column.is_numeric and column.decimal_comma)
+    if column.is_list or not column.is_string or is_number:
         return None
 
     def are_ids(words: list[str]) -> bool:

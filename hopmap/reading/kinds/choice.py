@@ -77,7 +77,7 @@ def _refuse_edges_or_grid(table: Table) -> None:
 def _could_be_meant(layout: Layout) -> bool:
     first, owner, known = layout.first, layout.owner, layout.request.known
     if layout.kind == "edges" and owner:
-        is_place = owner.role == "coordinate" and owner.is_numeric
+        is_place = all(end.role == "coordinate" and end.is_numeric for end in (owner, first))
         is_alike = bool(known) or owner.is_numeric == first.is_numeric
         return not is_place and (is_alike or not _is_named(layout))
     return first.is_list or (len(layout.columns) > 1 and (layout.is_run or not known))
@@ -89,15 +89,16 @@ def _is_named(layout: Layout) -> bool:
         return False
     if layout.kind == "neighbors" or owner is None:
         return (first.is_list or not layout.is_numeric) and layout.evidence.reach >= 0.1
-    # A lone `target` is what machine learning predicts.
-    is_label = first.name.casefold() == "target"
-    return says_only(owner.name) == "source" or (owner.role == "id" and not is_label)
+    # A lone `target` is what machine learning predicts, and `rec_1` is part of a list.
+    is_end = first.name.casefold() != "target" and not first.name[-1].isdigit()
+    return says_only(owner.name) == "source" or (owner.role == "id" and is_end)
 
 
 def _grade(layout: Layout) -> Grade:
     evidence, owner = layout.evidence, layout.owner
     is_varied = evidence.repeats <= 0.6 * evidence.links
-    if evidence.closure >= 0.25 and evidence.overlaps:
+    # One link from each row is a list's first column, or a parent, more often than it is a graph.
+    if evidence.closure >= 0.25 and evidence.overlaps and evidence.links > evidence.listers:
         return Grade.OVERLAPS
     if is_varied and _is_named(layout):
         return Grade.NAMED

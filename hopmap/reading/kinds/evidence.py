@@ -29,16 +29,15 @@ class Evidence:
         # Codes and counts take few values, and so reach few targets for each source.
         self.reach = len(pc.unique(targets)) / max(self.listers, 1)
         self.repeats = self.links - len(pc.unique((sources << 32) + targets))
-        self.is_supported = _supported(sources, targets)
-        self.support = int(self.is_supported.sum())
-        # Shuffling the targets keeps hubs as they are.
-        chance = int(_supported(sources, np.random.default_rng(0).permutation(targets)).sum())
-        margin = min(chance, (self.links - chance) / 2) + 3 * sqrt(chance + 1)
-        self.chance, self.surplus = chance, self.support - chance - margin
-        # A handful of codes that all rows share would beat a shuffle, which repeats them.
-        is_varied = self.reach * self.listers**2 > 2 * self.links > 20 * self.repeats
-        # Correlated measurements beat it too, but only by repeating about as often.
-        self.overlaps = is_varied and self.surplus > 10 * self.repeats
+        self.is_supported, odds = _supported(sources, targets)
+        self.support, self.chance = int(self.is_supported.sum()), float(odds.sum())
+        # Chance must be doubled or its misses halved, and beaten by four standard deviations.
+        # Returned links come in pairs, which doubles the variance.
+        noise = 4 * sqrt(2 * float(odds @ (1 - odds)) + 1)
+        margin = max(min(self.chance, (self.links - self.chance) / 2), noise)
+        self.surplus = self.support - self.chance - margin
+        # Correlated measurements beat chance too, but only by repeating about as often.
+        self.overlaps = self.surplus > 10 * self.repeats and self.links > 10 * self.repeats
 
     def by_place(self, weights: np.ndarray, width: int) -> np.ndarray:
         """The mean of a number for each link, at each place in a row. NaN where none stands."""
@@ -46,12 +45,23 @@ class Evidence:
         return (np.bincount(self.places, weights, width) / np.where(counts, counts, np.nan))[:width]
 
 
-def _supported(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Whether each link i → j is returned, or j also lists the next vertex that i lists."""
+def _supported(sources: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each link i → j is returned, or j also lists the next vertex that i lists.
+
+    Also the chance of that among random links with the same degrees (Chung and Lu).
+    """
     others = np.stack([sources, np.roll(targets, -1)])
+    is_asked = others != targets
+    is_asked[1] &= np.roll(sources, -1) == sources
     is_link = pc.is_in(((targets << 32) + others).ravel(), pa.array((sources << 32) + targets))
-    is_returned, is_shared = np.reshape(is_link, others.shape) & (others != targets)
-    return is_returned | (is_shared & (np.roll(sources, -1) == sources))
+    odds = (_count(targets, sources) * _count(others, targets) / max(len(targets), 1)).clip(max=1)
+    return (np.reshape(is_link, others.shape) & is_asked).any(0), 1 - (1 - odds * is_asked).prod(0)
+
+
+def _count(vertices: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """How often each of `vertices` is among `ends`."""
+    ends = np.sort(ends)
+    return ends.searchsorted(vertices, side="right") - ends.searchsorted(vertices)
 
 
 @dataclass(eq=False)

@@ -21,10 +21,11 @@ from hopmap.reading.ids import (
 )
 from hopmap.reading.kinds.evidence import Layout
 from hopmap.reading.kinds.values import find_values
-from hopmap.reading.links import grouped, link
-from hopmap.reading.names import says_only
+from hopmap.reading.links import grouped, is_reversed, link
 from hopmap.reading.request import Request
 from hopmap.reading.table import Table, as_labels
+
+_SAMPLED = 5000
 
 
 def read(table: Table, layout: Layout, request: Request) -> Dataset:
@@ -39,7 +40,8 @@ def read(table: Table, layout: Layout, request: Request) -> Dataset:
         if table.bare and len(table.columns) > 4:
             raise InvalidInput(f"each edge has {len(table.columns)} cells; give lists as neighbors")
         ids, sources, targets, new = _number_edges(layout, request)
-        if layout.owner and _is_backwards(layout, sources, targets):
+        degrees = (np.bincount(end[(end >= 0) & (end < _SAMPLED)]) for end in (sources, targets))
+        if layout.owner and not request.known and is_reversed(*degrees):
             layout = replace(layout, owner=layout.first, columns=[layout.owner])
             ids, sources, targets, new = _number_edges(layout, request)
         if table.is_named or len(table.columns) > 2:
@@ -147,18 +149,3 @@ def _among(ends: list[Column], ids: pa.Array, request: Request) -> list[np.ndarr
     if base is not None:
         request.note(f"Took the numbers as positions in the ids, counted from {base}.")
     return found
-
-
-def _is_backwards(layout: Layout, sources: np.ndarray, targets: np.ndarray) -> bool:
-    """Whether the ends have names that say nothing, and it is the targets that stand k times."""
-
-    def evenness(ends: np.ndarray) -> float:
-        vertices = np.bincount(np.bincount(ends))[1:]
-        return float(vertices[1:].max(initial=0) / max(vertices.sum(), 10))
-
-    options, ends = layout.request.options, filter(None, (layout.owner, layout.first))
-    if options.source_column or options.target_column or layout.request.known:
-        return False
-    if any(not end.is_named or says_only(end.name) in ("source", "target") for end in ends):
-        return False
-    return evenness(sources) < 0.6 and targets.min() != PADDING and evenness(targets) >= 0.9

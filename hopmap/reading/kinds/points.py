@@ -10,7 +10,7 @@ from hopmap.reading.dataset import Dataset
 from hopmap.reading.kinds.evidence import Layout
 from hopmap.reading.names import words_of
 from hopmap.reading.request import Request
-from hopmap.reading.table import Table, as_labels, as_matrix
+from hopmap.reading.table import Table, as_labels, as_matrix, runs_of
 
 _LONGITUDE, _LATITUDE = r"longitude|\b(lon|lng|long)\b|^x$", r"latitude|\blat\b|^y$"
 _LONGEST_HASH = 128
@@ -29,7 +29,7 @@ def point_layout(table: Table, request: Request) -> Layout | None:
         vectors = [*east, *north] if len(east) == len(north) == 1 else []
     vectors = vectors or _vectors([] if table.raggedness else free, table)
     has_spare = bool(vectors) or sum(c.dtype == "real" for c in numbers) > 1
-    has_spare |= len(numbers) > 2 and table.rows > 10
+    has_spare |= len(numbers) > 2 and table.rows > 4
     serials = [c for c in numbers if has_spare and not table.bare and _is_serial(c, numbers)]
     if owner is None or (owner.is_row_names and owner.counts_rows):
         owner = next((c for c in serials if not (owner and c.counts_rows)), owner)
@@ -64,7 +64,11 @@ def _is_serial(column: Column, numbers: list[Column]) -> bool:
     is_dense = column.counts_rows or len(values) ** 2 > 10 * np.ptp(values) + 10
     reals = sum(other.dtype == "real" for other in numbers)
     is_account = values.min() >= 1e5 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
-    is_token = column is numbers[0] and reals == len(numbers) - 1 and not 0 < reals < 8
+    # All that follows it is one vector: a run such as pc1, pc2... or many reals.
+    is_run = len(numbers) > 2 and [run[0] for run in runs_of(numbers)] == numbers[:2]
+    is_token = column is numbers[0] and (
+        is_run or len(numbers) - 1 == reals >= 8 or not numbers[1:]
+    )
     return is_dense or is_token or (is_account and reals > 0) or column.name.lower().endswith("id")
 
 
@@ -118,7 +122,7 @@ def _check_plain_numbers(layout: Layout, others: list[Column], request: Request)
     # Distinct whole numbers that dwarf all the rest would alone decide who is near.
     spans = np.ptp(as_matrix([column.head(1000) for column in columns]).astype(float), axis=0)
     widest = columns[int(spans.argmax())]
-    is_dwarfing = len(spans) > 2 and spans.max() > 1000 * np.sort(spans)[-2] > 0
+    is_dwarfing = len(spans) > 2 and spans.max() > 100 * np.sort(spans)[-2] > 0
     if is_dwarfing and not is_asked and widest.dtype == "whole" and widest.is_distinct:
         raise InvalidInput(
             f"{widest} holds distinct whole numbers that dwarf the others; name it as id_column "
