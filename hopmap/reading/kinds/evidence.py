@@ -22,12 +22,13 @@ class Evidence:
         """`closing` is 0 where a link leads to no row that was seen, else 1 over the share seen."""
         links = np.flatnonzero((ends[1] != PADDING) & (ends[1] != ends[0]))
         links = links[np.argsort(ends[0][links], kind="stable")]
-        sources, targets = (end[links].astype(np.int64) for end in ends)
+        codes = pc.dictionary_encode(np.r_[ends[0][links], ends[1][links]]).indices
+        sources, targets = np.reshape(codes, (2, -1)).astype(np.int64)
         self.closing, self.places = closing[links], places[links]
-        self.links, self.listers = len(links), len(pc.unique(sources))
+        self.links, self.listers = len(links), np.count_nonzero(np.bincount(sources))
         self.closure = min(float(self.closing.sum()) / max(self.links, 1), 1)
         # Codes and counts take few values, and so reach few targets for each source.
-        self.reach = len(pc.unique(targets)) / max(self.listers, 1)
+        self.reach = np.count_nonzero(np.bincount(targets)) / max(self.listers, 1)
         self.repeats = self.links - len(pc.unique((sources << 32) + targets))
         self.is_supported, odds = _supported(sources, targets)
         self.support, self.chance = int(self.is_supported.sum()), float(odds.sum())
@@ -54,14 +55,9 @@ def _supported(sources: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np
     is_asked = others != targets
     is_asked[1] &= np.roll(sources, -1) == sources
     is_link = pc.is_in(((targets << 32) + others).ravel(), pa.array((sources << 32) + targets))
-    odds = (_count(targets, sources) * _count(others, targets) / max(len(targets), 1)).clip(max=1)
-    return (np.reshape(is_link, others.shape) & is_asked).any(0), 1 - (1 - odds * is_asked).prod(0)
-
-
-def _count(vertices: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """How often each of `vertices` is among `ends`."""
-    ends = np.sort(ends)
-    return ends.searchsorted(vertices, side="right") - ends.searchsorted(vertices)
+    out_degree, in_degree = (np.bincount(end, minlength=2 * len(end)) for end in (sources, targets))
+    odds = is_asked * (out_degree[targets] * in_degree[others] / max(len(targets), 1)).clip(max=1)
+    return (np.reshape(is_link, others.shape) & is_asked).any(axis=0), 1 - (1 - odds).prod(axis=0)
 
 
 @dataclass(eq=False)

@@ -26,6 +26,7 @@ from hopmap.reading.request import Request
 from hopmap.reading.table import Table, as_labels
 
 _SAMPLED = 5000
+"""Vertices whose degrees tell which way the edges run."""
 
 
 def read(table: Table, layout: Layout, request: Request) -> Dataset:
@@ -40,7 +41,7 @@ def read(table: Table, layout: Layout, request: Request) -> Dataset:
         if table.bare and len(table.columns) > 4:
             raise InvalidInput(f"each edge has {len(table.columns)} cells; give lists as neighbors")
         ids, sources, targets, new = _number_edges(layout, request)
-        degrees = (np.bincount(end[(end >= 0) & (end < _SAMPLED)]) for end in (sources, targets))
+        degrees = (np.bincount(end[end < _SAMPLED] - PADDING)[1:] for end in (sources, targets))
         if layout.owner and not request.known and is_reversed(*degrees):
             layout = replace(layout, owner=layout.first, columns=[layout.owner])
             ids, sources, targets, new = _number_edges(layout, request)
