@@ -25,10 +25,10 @@ class Evidence:
         codes = pc.dictionary_encode(np.r_[ends[0][links], ends[1][links]]).indices
         sources, targets = np.reshape(codes, (2, -1)).astype(np.int64)
         self.closing, self.places = closing[links], places[links]
-        self.links, self.listers = len(links), np.count_nonzero(np.bincount(sources))
+        self.links, self.listers = len(links), len(pc.unique(sources))
         self.closure = min(float(self.closing.sum()) / max(self.links, 1), 1)
         # Codes and counts take few values, and so reach few targets for each source.
-        self.reach = np.count_nonzero(np.bincount(targets)) / max(self.listers, 1)
+        self.reach = len(pc.unique(targets)) / max(self.listers, 1)
         self.repeats = self.links - len(pc.unique((sources << 32) + targets))
         self.is_supported, odds = _supported(sources, targets)
         self.support, self.chance = int(self.is_supported.sum()), float(odds.sum())
