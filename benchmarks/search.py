@@ -16,10 +16,11 @@ import numpy as np
 from benchmarks import peers
 from benchmarks.measure import print_table
 from hopmap.graph.search import nearest
+from hopmap.runtime.threads import serial_blas
 from hopmap_worker.warmup import load_kernels
 
 K, CHECKED = 15, 2000
-WIDTHS = (15, 18, 22, 27, 33, 40, 50, 60)
+WIDTHS = (15, 18, 21, 24, 27, 30, 33, 36, 40, 45, 50, 60)
 EFFORTS = tuple(round(2 ** (step / 2)) for step in range(6, 21))
 Timing = tuple[str, np.ndarray, np.ndarray]
 """A setting, its seconds by the wall clock and of the processor, and the lists that it found."""
@@ -64,7 +65,8 @@ def race(name: str, points: np.ndarray, rivals: list[str]) -> Iterator[list[obje
     def recall(lists: np.ndarray) -> float:
         return (lists[:CHECKED, :, None] == truth[:, None]).sum() / truth.size
 
-    ours, found = timed(lambda: nearest(points, K).indices)
+    with serial_blas():  # As in a job.
+        ours, found = timed(lambda: nearest(points, K).indices)
     yield [name, "hopmap", *ours, f"{recall(found):.3f}", ""]
     for rival in rivals:
         for attempt in PEERS[rival](points):

@@ -32,9 +32,10 @@ def load_kernels() -> None:
 def warm_up(*, backwards: bool = False) -> None:
     """Run small analyses that between them reach every kernel, and import what loads lazily.
 
-    Processes share the cache, so two that start from opposite ends each compile about half.
+    Processes share the cache, so two that start from opposite ends each compile about half. The maps
+    stand last, so that one process has them ready when the other's first job gets that far.
     """
-    exercises = [_from_lists, _other_methods, _placing, _from_points, _from_a_union, _searching]
+    exercises = [_lists, _other_methods, _placing, _points, _searching, _union, _maps]
     for exercise in reversed(exercises) if backwards else exercises:
         exercise()
     for module in walk_packages(hopmap.__path__, "hopmap."):
@@ -43,7 +44,7 @@ def warm_up(*, backwards: bool = False) -> None:
             import_module(module.name)
 
 
-def _from_lists() -> None:
+def _lists() -> None:
     lists = nearest(_PLANE, 8).indices
     analyze(neighbors=lists, distances="rank", embedding_method="ordinal")
 
@@ -56,18 +57,17 @@ def _other_methods() -> None:
     )
     analyze(points=_PLANE, distances="rank", compute=["density"])
     analyze(adjacency=plane + plane.T, direction_method="ordinal", embedding_method="mds")
-    analyze(points=_POINTS[:200, :3].astype(np.float32), embedding_method="ordinal")
 
 
 def _placing() -> None:
     analyze(adjacency=_plane(), embedding_method="mds").place(neighbors=[[0, 1, 2]])
 
 
-def _from_points() -> None:
+def _points() -> None:
     analyze(points=_POINTS, sweep=[5])
 
 
-def _from_a_union() -> None:
+def _union() -> None:
     plane = _plane()
     analyze(adjacency=plane + plane.T, direction_method="learned", compute=["directed"])
 
@@ -78,6 +78,12 @@ def _searching() -> None:
         PointIndex(points).nearest(points[:2], 8)
     rough = lifted(_PLANE)
     Descent(rough, Shortlists.of(rough, rough, 4), circle=6).round(unreported)
+
+
+def _maps() -> None:
+    points = _POINTS[:200, :3].astype(np.float32)
+    for method in ("tsne", "ordinal"):
+        analyze(points=points, compute=["embedding"], embedding_method=method)
 
 
 def _plane() -> csr_array:

@@ -33,13 +33,22 @@ class Descent:
 
     def _current_circles(self) -> np.ndarray:
         """Nearness is by rank. By distance, a point in a sparse place would be in few circles."""
-        lists, n = self._shortlists.nearest_first(), len(self._points)
-        circles, everyone = Shortlists.empty(n, self._size), np.arange(n, dtype=np.int32)
-        for rank, column in enumerate(lists.T):
-            listers, listed = everyone[column >= 0], column[column >= 0]
-            ranks = np.full(2 * len(listers), rank, np.float32)
-            circles.merge(Offers(np.r_[listers, listed], np.r_[listed, listers], ranks))
-        return circles.rows
+        circles = np.full((len(self._points), self._size), -1, np.int32)
+        _enrol(self._shortlists.nearest_first().T.copy(), circles)
+        return circles
+
+
+@kernel
+def _enrol(by_rank: np.ndarray, circles: np.ndarray) -> None:
+    """Put both ends of each link into each other's circle, rank by rank, while there is room."""
+    sizes = np.zeros(len(circles), np.int32)
+    for listed in by_rank:
+        for i, j in enumerate(listed):
+            for center, member in ((i, np.int64(j)), (np.int64(j), i)):
+                has_room = j >= 0 and sizes[center] < circles.shape[1]
+                if has_room and not holds(circles, center, member):
+                    circles[center, sizes[center]] = member
+                    sizes[center] += 1
 
 
 @kernel(fastmath={"reassoc", "contract"})

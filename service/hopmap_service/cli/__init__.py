@@ -1,5 +1,7 @@
 """The `hopmap` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -131,6 +133,9 @@ def copy(origin: str, target: str) -> None:
 )
 def run(**arguments: Any) -> None:
     """Analyse one file, with no server."""
+    # Collecting among the libraries' objects, on import and at exit, is a third of a small run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from hopmap_service.cli import terminal
 
     terminal.run(**arguments)
