@@ -34,8 +34,8 @@ class Profile(NamedTuple):
 
 def profile(path: Path, **options: Any) -> Profile:
     """Analyse `path` in a new process, whose peak memory is then the job's own."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_profile, path, options).result()
+    with ProcessPoolExecutor(1, get_context("spawn"), load_kernels) as pool:
+        return pool.submit(profile_here, path, **options).result()
 
 
 def peak_gb(process: psutil.Process) -> float:
@@ -55,8 +55,7 @@ def _cell(value: object) -> str:
     return f"{value:.3g}" if isinstance(value, float) else str(value)
 
 
-def _profile(path: Path, options: dict[str, Any]) -> Profile:
-    load_kernels()
+def profile_here(path: Path, **options: Any) -> Profile:
     reports: list[tuple[str, float]] = []
     result = hopmap.analyze(
         path, progress=lambda stage, _: reports.append((stage, time.perf_counter())), **options

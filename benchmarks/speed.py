@@ -15,7 +15,7 @@ from scipy.sparse import save_npz
 
 import hopmap
 from benchmarks import cases, interfaces, published, service
-from benchmarks.measure import print_table, profile, seconds
+from benchmarks.measure import print_table, profile, profile_here, seconds
 from hopmap.graph.search import nearest
 from hopmap_worker.warmup import load_kernels
 
@@ -77,8 +77,9 @@ def clusters(folder: Path) -> None:
     def row(d: int, n: int) -> list[object]:
         case = cases.simulated(cases.clusters, d=d, n=n, k=15, seed=7)
         np.save(folder / "graph.npy", case.neighbors)
-        stages = profile(folder / "graph.npy", compute="clusters").stages
-        theirs = seconds(peers.leiden(case.undirected), 2)
+        runs = (profile_here(folder / "graph.npy", compute="clusters").stages for _ in range(3))
+        stages = min(runs, key=lambda stages: stages["clusters"])
+        theirs = seconds(peers.leiden(case.undirected), 3)
         return [f"{n:,}", d, stages["clusters"], sum(stages.values()), theirs]
 
     rows = (row(d, n) for d in (2, 10) for n in (5000, 100_000))

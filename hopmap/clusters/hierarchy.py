@@ -133,14 +133,15 @@ def build_hierarchy(
         joined = without_gaps(joined)[joined]
         if (count := int(joined.max()) + 1) == len(volume):
             continue
-        section = _joined_sections(cuts, volume, levels[-1].section, joined) if levels else None
+        section = _joined_sections(cuts, levels[-1], joined) if levels else None
         followed = joined[part]
         outside = outside_weight(weights, followed)
         restless = outside > _RESTLESS * degree if levels else np.zeros(n, bool)
         part = moved(weights, degree, followed, cost=cost, sweeps=2, restless=restless)
         movers, number = np.flatnonzero(part != followed), without_gaps(part, count)
-        part = number[part]
-        cuts, volume = contracted(weights, part), np.bincount(part, degree)
+        part, rim = number[part], outside > 0
+        rim[weights[movers].indices] = True
+        cuts, volume = contracted(weights, part, rim), np.bincount(part, degree)
         boundary, (heaviest, nearest) = cuts.sum(axis=1), heaviest_cuts(cuts)
         levels.append(
             Level(
@@ -173,15 +174,14 @@ def heaviest_cuts(cuts: csr_array) -> tuple[np.ndarray, np.ndarray]:
     return heaviest, nearest
 
 
-def _joined_sections(
-    cuts: csr_array, volume: np.ndarray, section: np.ndarray, joined: np.ndarray
-) -> np.ndarray:
+def _joined_sections(cuts: csr_array, below: Level, joined: np.ndarray) -> np.ndarray:
     """What a cut between halves would weigh, were they linked as tightly as the parts that joined.
 
     A crumb that joins a large part tells little, so there the large part's own section prevails.
     """
+    volume, section = below.volume, below.section
     total = np.bincount(joined, volume) + _TINY
-    within = np.bincount(joined, cuts.sum(axis=1) - outside_weight(cuts, joined)).clip(0) / 2
+    within = np.bincount(joined, below.boundary - outside_weight(cuts, joined)).clip(0) / 2
     balance = 2 - 2 * np.bincount(joined, (volume + _TINY) ** 2) / total**2
     trust = balance.clip(0, 1)
     inherited = np.bincount(joined, (volume + _TINY) * np.log(section)) / total

@@ -6,31 +6,26 @@ there and in the whole graph. A second network corrects it by `edge_terms`. `tra
 fits both.
 """
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 from scipy.special import expit, logit
 
 from hopmap.compare.edges import edge_terms
 from hopmap.compare.scales import Scales
 from hopmap.graph.structure import Graph, with_data
-from hopmap.models.mlp import MLP, load_model
-from hopmap.runtime.threads import thread_map
+from hopmap.models.mlp import load_model
+from hopmap.runtime.threads import by_blocks
 from hopmap.solvers.diffusion import diffused
 
 MODEL, EDGE_MODEL = "compare_gains", "compare_edges"
 
-_BLOCK = 16384
-
 
 def log_ratio(graph: Graph, scales: Scales) -> tuple[np.ndarray, np.ndarray]:
     """The estimate, and how far it would vary between samples. That leaves out the blur."""
-    evidence = Evidence(graph, scales)
-    gains = _in_blocks(load_model(MODEL), evidence.of, graph.n)
+    evidence, first, second = Evidence(graph, scales), load_model(MODEL), load_model(EDGE_MODEL)
+    gains = by_blocks(lambda rows: first(evidence.of(rows)), graph.n)
     estimate = np.vecdot(gains, scales.bands)
     terms = edge_terms(graph, scales, estimate)
-    corrections = _in_blocks(load_model(EDGE_MODEL), partial(evidence.with_terms, terms), graph.n)
+    corrections = by_blocks(lambda rows: second(evidence.with_terms(terms, rows)), graph.n)
     estimate = estimate.astype(float) + np.vecdot(corrections, terms)
     noise = np.diff(gains, prepend=0) * scales.noise.T
     variance = np.vecdot(noise @ scales.correlation, noise)
@@ -41,11 +36,6 @@ def log_ratio(graph: Graph, scales: Scales) -> tuple[np.ndarray, np.ndarray]:
     # The data chose the gains, so the error stays above those of the widest scale and of all.
     least = np.maximum(scales.noise[-1] ** 2, 1 / (graph.n * scales.share * (1 - scales.share)))
     return estimate, np.sqrt(np.maximum(variance, least))
-
-
-def _in_blocks(network: MLP, inputs: Callable[[slice], np.ndarray], n: int) -> np.ndarray:
-    blocks = [slice(start, start + _BLOCK) for start in range(0, n, _BLOCK)]
-    return np.concatenate(thread_map(lambda rows: network(inputs(rows)), blocks))
 
 
 class Evidence:

@@ -1,6 +1,7 @@
 """The log ratio of two groups, smoothed over ever wider neighbourhoods, with its noise at each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -36,7 +37,7 @@ class Scales:
     p_value: float
     """That the groups are alike."""
 
-    @property
+    @cached_property
     def bands(self) -> np.ndarray:
         """A column for what each scale adds to the next wider one. They sum to the finest."""
         return -np.diff(self.log_ratio, axis=0, append=0).T

@@ -39,9 +39,9 @@ VERTEX_FACTS = (
 )
 # A vertex carries its state, two numbers for the profile of its list, and these, all in one row.
 _VOLUME, _LENGTH = STATE + 2, STATE + 3
-# About this many pairs go through the networks at once, so that they stay in the cache.
 # Any looser, and a stray's log density moves by 0.02 when the vertices are numbered otherwise.
 _TOLERANCE = 0.0015
+# About this many pairs go through the networks at once, so that they stay in the cache.
 _BLOCK = 2**13
 _LOOKAHEAD = 12
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from hopmap.graph.structure import MUTUAL, Graph, with_data
 from hopmap.models.mlp import load_model
-from hopmap.runtime.threads import thread_map
-from hopmap.solvers.bands import BLOCK, Bands, Filter
+from hopmap.runtime.threads import by_blocks
+from hopmap.solvers.bands import Bands, Filter
 from hopmap.solvers.multigrid import Multigrid
 
 LEVEL_FACTS = (
@@ -29,11 +29,10 @@ def standard_error(graph: Graph, bands: Bands, name: Filter) -> np.ndarray:
     overall = np.c_[bands.overall[:, :-1], np.full(len(bands.overall), graph.recovered)]
     bands = replace(bands, overall=overall)
 
-    def block(start: int) -> np.ndarray:
-        rows = slice(start, start + BLOCK)
+    def log_error(rows: slice) -> np.ndarray:
         return network(np.hstack([bands.evidence(rows), facts[rows]]))[:, 0]
 
-    return np.exp(np.concatenate(thread_map(block, range(0, graph.n, BLOCK))), dtype=float)
+    return np.exp(by_blocks(log_error, graph.n), dtype=float)
 
 
 def level_facts(graph: Graph, name: Filter) -> np.ndarray:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from hopmap.runtime.machine import usable_cores
@@ -14,6 +15,8 @@ from hopmap.runtime.progress import Progress, unreported
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
+
+_BLOCK_ROWS = 4096
 
 _helpers: ThreadPoolExecutor
 _blas_keeper: ThreadPoolExecutor
@@ -53,6 +56,12 @@ def thread_map(
     for helper in started:
         helper.result()
     return outputs
+
+
+def by_blocks(function: Callable[[slice], np.ndarray], count: int) -> np.ndarray:
+    """`function` of `count` rows, taken in blocks whose temporaries stay in the cache."""
+    blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, count, _BLOCK_ROWS)]
+    return np.concatenate(thread_map(function, blocks))
 
 
 @contextmanager

@@ -14,6 +14,7 @@ import numpy as np
 from hopmap.graph.structure import INWARD, MUTUAL, Graph, with_data
 from hopmap.models.mlp import MLP, load_model
 from hopmap.runtime.progress import Progress
+from hopmap.runtime.threads import by_blocks
 
 Filter = Literal["radius", "relative", "refined", "absolute"]
 """What comes out: log(k / rᵈ), or the log density: from strengths, from refined radii, or from
@@ -25,7 +26,6 @@ _CYCLES = (1, 2, 4, 8, 16, 32)
 _ONE_WAY_WEIGHT = 0.1
 # A vertex this far below its ball is a stray, whose depth must not drag its neighbours down.
 _DEEPEST_PIT = 20
-BLOCK = 4096
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,11 @@ class Bands:
 
     def filtered(self, network: MLP) -> np.ndarray:
         """rough_i + Σ_m gain_m(evidence_i) · term_im."""
-        values = self.rough.copy()
-        for start in range(0, len(values), BLOCK):
-            rows = slice(start, start + BLOCK)
-            values[rows] += np.einsum("im,im->i", network(self.evidence(rows)), self.terms[rows])
-        return values
+
+        def correction(rows: slice) -> np.ndarray:
+            return np.einsum("im,im->i", network(self.evidence(rows)), self.terms[rows])
+
+        return self.rough + by_blocks(correction, len(self.rough))
 
 
 def load_filter(name: Filter) -> MLP:

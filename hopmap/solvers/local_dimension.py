@@ -14,7 +14,7 @@ import numpy as np
 from hopmap.graph.structure import INWARD, MUTUAL, OUTWARD, Graph, entry_rows
 from hopmap.models.mlp import load_model
 from hopmap.runtime.kernels import in_parallel, kernel
-from hopmap.runtime.threads import thread_map
+from hopmap.runtime.threads import by_blocks
 from hopmap.solvers.diffusion import diffused
 
 MODEL = "local_dimension"
@@ -25,7 +25,6 @@ _TIE = 1e-5
 _STATISTICS = 12
 _SPREAD = (0, 8)
 """Of those, the overlap and the popularity."""
-_BLOCK = 8192
 
 
 def local_dimension(graph: Graph, *, measured: bool) -> np.ndarray:
@@ -34,10 +33,7 @@ def local_dimension(graph: Graph, *, measured: bool) -> np.ndarray:
         totals = measured_depths(graph)
     else:
         evidence, network = list_evidence(graph), load_model(MODEL)
-        blocks = [slice(start, start + _BLOCK) for start in range(0, graph.n, _BLOCK)]
-        depth = np.exp(
-            np.concatenate(thread_map(lambda rows: network(evidence(rows)), blocks))[:, 0]
-        )
+        depth = np.exp(by_blocks(lambda rows: network(evidence(rows))[:, 0], graph.n))
         totals = np.c_[graph.out_degree, graph.out_degree * depth]
     # A heap of copies looks like a very high dimension, and has none.
     counts = (graph.out_degree > 0) & graph.is_ordinary

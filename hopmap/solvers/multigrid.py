@@ -128,11 +128,15 @@ class Multigrid:
         return scale[:, None] * inv(scaled, check_finite=False) * scale
 
 
-def contracted(weights: csr_array, part: np.ndarray) -> csr_array:
-    """The total of the float32 `weights` between each two parts. A part of −1 is left out."""
-    count = int(part.max()) + 1
+def contracted(weights: csr_array, part: np.ndarray, rim: np.ndarray | bool = True) -> csr_array:
+    """The total of the float32 `weights` between each two parts. A part of −1 is left out.
+
+    Only the rows of `rim` are read. It must mark each vertex with a link that leaves its part.
+    """
+    count, is_read = int(part.max()) + 1, (part >= 0) & rim
     data, indices = np.empty(weights.nnz, np.float32), np.empty(weights.nnz, np.int32)
-    indptr = _contract(weights.indptr, weights.indices, weights.data, part, count, data, indices)
+    entries = weights.indptr, weights.indices, weights.data
+    indptr = _contract(*entries, part, is_read, count, data, indices)
     for array in (data, indices):
         array.resize(indptr[-1], refcheck=False)
     return csr_array((data, indices, indptr), shape=(count, count))
@@ -258,6 +262,7 @@ def _contract(
     indices: np.ndarray,
     weights: np.ndarray,
     aggregate: np.ndarray,
+    is_read: np.ndarray,
     size: int,
     coarse_weights: np.ndarray,
     coarse_indices: np.ndarray,
@@ -266,7 +271,7 @@ def _contract(
     first_member = np.full(size, -1, np.int32)
     next_member = np.empty(len(aggregate), np.int32)
     for i in range(len(aggregate) - 1, -1, -1):
-        if aggregate[i] >= 0:
+        if is_read[i]:
             next_member[i] = first_member[aggregate[i]]
             first_member[aggregate[i]] = i
     coarse_indptr = np.zeros(size + 1, np.int32)

@@ -32,8 +32,8 @@ def load_kernels() -> None:
 def warm_up(*, backwards: bool = False) -> None:
     """Run small analyses that between them reach every kernel, and import what loads lazily.
 
-    Processes share the cache, so two that start from opposite ends each compile about half. The maps
-    stand last, so that one process has them ready when the other's first job gets that far.
+    Processes share the cache, so two that start from opposite ends each compile about half. The
+    maps stand last, so that one process has them ready when the other's first job gets that far.
     """
     exercises = [_lists, _other_methods, _placing, _points, _searching, _union, _maps]
     for exercise in reversed(exercises) if backwards else exercises:
