@@ -40,7 +40,7 @@ class Unrolled:
         self.degree = torch.from_numpy(graph.out_degree.clip(1))[:, None]
         self.union, extra = first.union, np.empty((len(edges.forward), 0))
         if first.union:
-            weight, extra = torch.from_numpy(first.union.weight), first.union.fixed
+            weight, extra = torch.from_numpy(first.union.weight), np.hstack(first.union.fixed())
             self.union = replace(first.union, weight=weight, ends=self.rows.view(-1, 2))
         inputs = messages.all_inputs(edges, first.states, first.row_means, extra)
         self.fixed = torch.from_numpy(inputs[:, messages.FIXED :].copy())

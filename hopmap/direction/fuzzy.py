@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from hopmap.direction.messages import Edges
 from hopmap.direction.probability import least_degree
-from hopmap.graph.structure import Graph, entry_rows, keep_best, with_data
+from hopmap.graph.structure import Graph, keep_best, with_data
 
 SHARE_CHANNEL = 2
 """Of a state: a_ij / w if i lists j, stretched to run from −1 to 1."""
@@ -58,40 +58,43 @@ class FuzzyUnion:
     ends: np.ndarray
     total: float
     """What each list's memberships sum to."""
-    fixed: np.ndarray
-    """The inputs of `FIXED_NAMES`, each scaled to about unit size."""
+    rank: np.ndarray
+    """How many entries at each end weigh more, so that the numbering breaks no tie."""
+    k: int
+    at_vertex: np.ndarray
+    """The log of each vertex's k-th weight, and the sum of its k greatest as an input."""
 
     @classmethod
     def of(cls, graph: Graph, edges: Edges, values: np.ndarray) -> Self:
-        values, rows, k = values.astype(np.float32).clip(0, 1), entry_rows(graph.arcs), graph.k
-        rank = _ranks(graph, values)
+        values, total = values.astype(np.float32).clip(0, 1), np.log2(edges.least_degree + 1)
+        greatest = keep_best(with_data(graph.arcs, values), values, graph.k)[0]
         # The floor stands for weights too small to tell apart once rounded.
-        log_weight = np.log(values + _ROUNDING)
-        greatest = keep_best(with_data(graph.arcs, values), values, k)[0]
         kth = np.log(_row_minima(greatest) + _ROUNDING)
-        total = np.log2(edges.least_degree + 1)
+        at_vertex = np.c_[kth, 3 * np.log(greatest.sum(axis=1) / total + 0.1) - 1].astype("f4")
         entries = np.c_[edges.forward, edges.backward]
-        ends, weight = rows[entries], values[edges.forward]
-        sums, fixed = greatest.sum(axis=1), np.empty((len(weight), len(FIXED_NAMES)), np.float32)
-        for start in range(0, len(weight), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            own, both, at = weight[block], entries[block], ends[block]
-            fixed[block] = np.c_[
-                4 * own - 1.5,
-                log_weight[both[:, 0]] / 2 + 1,
-                np.log(1 - own + _ROUNDING) / 3,
-                own > 1 - _ROUNDING / 10,
-                np.arcsinh(4 * (rank[both] / k - 1)),
-                np.arcsinh(3 * (log_weight[both] - kth[at])),
-                kth[at] / 2 + 1,
-                3 * np.log(sums[at] / total + 0.1) - 1,
-            ]
-        return cls(weight, ends, float(total), fixed)
+        rank, ends = _ranks(graph, values)[entries], graph.arcs.indices[entries[:, ::-1]]
+        return cls(values[edges.forward], ends, float(total), rank, graph.k, at_vertex)
 
-    def inputs(self, block: slice, memberships: np.ndarray, sums: np.ndarray) -> np.ndarray:
-        """Those of `FIXED_NAMES` and `RESIDUAL_NAMES`, for a block of the edges."""
-        part = replace(self, weight=self.weight[block], ends=self.ends[block])
-        return np.hstack([self.fixed[block], *part.residuals(memberships[block], sums)])
+    def part(self, block: slice) -> Self:
+        """Of some edges. The inputs of all would take as much room as the rest of a job."""
+        return replace(
+            self, weight=self.weight[block], ends=self.ends[block], rank=self.rank[block]
+        )
+
+    def fixed(self) -> list[np.ndarray]:
+        """The columns of `FIXED_NAMES`, each scaled to about unit size."""
+        weight, at_ends = self.weight[:, None], self.at_vertex.take(self.ends, axis=0)
+        log_weight, kth = np.log(weight + _ROUNDING), at_ends[..., 0]
+        return [
+            4 * weight - 1.5,
+            log_weight / 2 + 1,
+            np.log(1 - weight + _ROUNDING) / 3,
+            weight > 1 - _ROUNDING / 10,
+            np.arcsinh(4 * (self.rank / np.float32(self.k) - 1)),
+            np.arcsinh(3 * (log_weight - kth)),
+            kth / 2 + 1,
+            at_ends[..., 1],
+        ]
 
     def memberships(self, probability: np.ndarray, share: np.ndarray) -> np.ndarray:
         """The expected a at each end. Training passes tensors here and to `residuals`."""
@@ -108,10 +111,14 @@ class FuzzyUnion:
 
 
 def _ranks(graph: Graph, values: np.ndarray) -> np.ndarray:
-    """How many entries of its row weigh more than each, so that the numbering breaks no tie."""
-    key = 2.0 * entry_rows(graph.arcs) - values
-    first = np.repeat(graph.arcs.indptr[:-1], graph.out_degree)
-    return np.searchsorted(np.sort(key), key) - first
+    ranks, indptr = np.empty(len(values), np.uint16), graph.arcs.indptr
+    for start in range(0, graph.n, _BLOCK):
+        bounds = indptr[start : start + _BLOCK + 1]
+        entries = slice(bounds[0], bounds[-1])
+        first = np.repeat(bounds[:-1] - bounds[0], np.diff(bounds))
+        key = 2.0 * first - values[entries]
+        ranks[entries] = np.searchsorted(np.sort(key), key) - first
+    return ranks
 
 
 def _row_minima(matrix: csr_array) -> np.ndarray:

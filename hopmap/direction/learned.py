@@ -117,12 +117,14 @@ def _next_states(
 ) -> np.ndarray:
     """Balance the rows, and take one round. `log_odds` is updated in place."""
     row_means = _balanced(edges, union, states, log_odds).row_means
-    memberships = _memberships(edges, union, states) if union else ()
+    sums = _membership_sums(edges, union, states) if union else np.empty(0)
     following = np.empty_like(states)
 
     def update(block: slice, inputs: np.ndarray) -> None:
         if union:
-            inputs[:, messages.INPUTS :] = union.inputs(block, *memberships)
+            part = union.part(block)
+            residuals = part.residuals(_memberships(edges, part, states, block), sums)
+            np.concatenate(part.fixed() + residuals, axis=1, out=inputs[:, messages.INPUTS :])
         messages.apply_changes(edges, block.start, network(inputs), states, following, log_odds)
 
     spare_columns = len(FIXED_NAMES + RESIDUAL_NAMES) if union else 0
@@ -130,15 +132,18 @@ def _next_states(
     return following
 
 
-def _memberships(
-    edges: Edges, union: FuzzyUnion, states: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """What each end of each edge is expected to have, and their sum at each vertex."""
-    entries = np.c_[edges.forward, edges.backward]
-    own = union.memberships(
-        *(states[:, channel][entries] / np.float32(ONE) for channel in (0, SHARE_CHANNEL))
-    )
-    return own, np.bincount(union.ends.ravel(), own.ravel()).astype(np.float32)
+def _memberships(edges: Edges, part: FuzzyUnion, states: np.ndarray, block: slice) -> np.ndarray:
+    """What each end of each edge in a block is expected to have."""
+    at_ends = states.take(np.stack([edges.forward[block], edges.backward[block]], axis=1), axis=0)
+    return part.memberships(*(at_ends[..., i] / np.float32(ONE) for i in (0, SHARE_CHANNEL)))
+
+
+def _membership_sums(edges: Edges, union: FuzzyUnion, states: np.ndarray) -> np.ndarray:
+    sums, size = np.zeros(len(edges.surroundings)), 16 * _BLOCK
+    for block in (slice(start, start + size) for start in range(0, len(edges.forward), size)):
+        own = _memberships(edges, part := union.part(block), states, block)
+        np.add.at(sums, part.ends.ravel(), own.ravel().astype(float))
+    return sums.astype(np.float32)
 
 
 def _balanced(

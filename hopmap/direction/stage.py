@@ -123,6 +123,7 @@ def _from_weights(graph: Graph, weights: np.ndarray, progress: Progress) -> Dire
     probability, keys = _read_weights(whole, weights, portion(progress, 0, 0.4))
     beliefs = learned_beliefs(whole, None, portion(progress, 0.4, 0.8)).revised(probability)
     log_volume, trust = log_volumes(whole, beliefs), None
+    del beliefs
     if graph.k == whole.k:
         trust = pair_trust(whole, probability, log_volume)
     else:
