@@ -1,13 +1,15 @@
 """What `analyze` takes a graph for: its order, its values, its filter, and whether it is kNN."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
+from scipy.stats import spearmanr
 
 import hopmap
 from benchmarks import pipelines
-from tests.samples import gaussian, knn, knn_matrix, sphere
+from tests.samples import gaussian, knn, knn_matrix, sphere, undirected
 
 POINTS = gaussian(900, 5)
 DISTANCES, LISTS = knn(POINTS, 15)
@@ -154,3 +156,92 @@ def test_a_matrix_with_its_lists_in_columns_is_turned_round():
     upright, turned = (hopmap.analyze(adjacency=m, compute=["density"]) for m in (matrix, matrix.T))
     np.testing.assert_allclose(turned.log_density, upright.log_density)
     assert "in reverse" in turned.summary["input"]["notes"][-1]
+
+
+PLANE = gaussian(900, 2)
+PLANE_DISTANCES, PLANE_LISTS = knn(PLANE, 15)
+
+
+def assert_has_the_planes_density(**given):
+    result = hopmap.analyze(**given, compute=["density", "dimension"])
+    assert spearmanr(result.radius, PLANE_DISTANCES[:, -1], nan_policy="omit")[0] > 0.93
+    assert result.dimension == pytest.approx(2, abs=0.3)
+    return result
+
+
+def promoted(how):
+    lists, rng = PLANE_LISTS.copy(), np.random.default_rng(0)
+    if how == "pins":
+        return np.c_[np.tile([7, 8, 9], (900, 1)), lists[:, :-3]]
+    if how == "a pin in lists of no order":
+        return np.sort(np.c_[np.full(900, 7), lists[:, :-1]])
+    if how == "random slots":
+        lists[:, [3, -1]] = rng.integers(900, size=(900, 2))
+    if how == "a fallback list":
+        lists[:45] = rng.choice(900, 15, replace=False)
+    return lists
+
+
+@pytest.mark.parametrize(
+    "how", ["pins", "a pin in lists of no order", "random slots", "a fallback list"]
+)
+def test_promoted_links_are_dropped(how):
+    result = assert_has_the_planes_density(neighbors=promoted(how))
+    assert "tell no nearness" in result.summary["input"]["notes"][-1]
+
+
+@pytest.mark.parametrize("d", [1, 10, 100])
+def test_hubs_heaps_and_islands_are_no_promotions(d):
+    points = gaussian(900, d) * np.exp(gaussian(900, 1, 1) / 3)
+    points[:100], points[100:110] = points[0], points[100:110] / 100 + 50
+    result = hopmap.analyze(neighbors=knn(points, 15)[1], compute=["directed"])
+    assert result.graph.nnz == 900 * 15
+
+
+@pytest.mark.parametrize("order", ["by id", "by score, then id", "as found"])
+def test_tied_scores_favour_no_vertex(order):
+    scores = np.round(1 / (1 + PLANE_DISTANCES), 1)
+    ends = {"source": np.arange(900).repeat(15), "target": PLANE_LISTS.ravel()}
+    edges = pd.DataFrame(ends | {"score": scores.ravel()})
+    columns = {"by id": ["target"], "by score, then id": ["score", "target"], "as found": []}[order]
+    edges = edges.sort_values(["source", *columns], kind="stable")
+    result = assert_has_the_planes_density(edges=edges)
+    as_found = result.edges()["target"].to_pylist() == list(map(str, PLANE_LISTS.ravel()))
+    assert as_found == (order == "as found")
+
+
+def test_queries_are_as_dense_as_the_documents_that_they_are_drawn_like():
+    lists = np.r_[knn(POINTS[:600], 15)[1], np.argsort(cdist(POINTS[600:], POINTS[:600]))[:, :15]]
+    result = hopmap.analyze(neighbors=lists, compute=["density", "dimension"])
+    assert np.median(result.density_percentile[600:]) == pytest.approx(50, abs=8)
+    assert (result.dimension, result.options.k) == (pytest.approx(5, rel=0.15), 15)
+
+
+def test_many_strays_are_not_taken_for_queries():
+    points = np.c_[POINTS, np.zeros((900, 30))]
+    points[:150] += 3 * gaussian(150, 35, 1)
+    result = hopmap.analyze(neighbors=knn(points, 15)[1], compute=["density"])
+    assert np.median(result.density_percentile[:150]) < 12
+
+
+@pytest.mark.parametrize("points", [np.r_[POINTS, POINTS], np.round(4 * PLANE)])
+def test_lists_that_copies_crowd_get_no_density(points):
+    distances, lists = knn(points, 14)
+    with pytest.warns(hopmap.HopmapWarning, match="distinct rows"):
+        result = hopmap.analyze(adjacency=with_values(lists, distances), compute=["density"])
+    assert result.log_density is None
+
+
+def test_weights_that_were_scaled_by_row_say_nothing():
+    bare = undirected(knn_matrix(POINTS, 15))
+    results = [
+        hopmap.analyze(adjacency=each, compute=["directed"])
+        for each in (bare, csr_array(bare / bare.sum(axis=1)[:, None]))
+    ]
+    assert (results[0].directed != results[1].directed).nnz == 0
+
+
+def test_near_copies_do_not_lower_the_dimension():
+    points = np.r_[POINTS, POINTS[:200] + gaussian(200, 5, 1) / 1000]
+    result = hopmap.analyze(points=points, compute=["dimension", "local_dimension"])
+    assert [result.dimension, np.median(result.local_dimension)] == pytest.approx([5, 5], rel=0.1)

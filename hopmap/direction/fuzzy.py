@@ -34,11 +34,9 @@ _BLOCK = 2**14
 
 
 def is_fuzzy_union(graph: Graph, values: np.ndarray) -> bool:
-    """Whether `values` obey what the weights of a fuzzy union must."""
+    """Whether symmetric `values` obey what the weights of a fuzzy union must."""
     listed = least_degree(graph)
     if values.min() < 0 or values.max() > 1 + _ROUNDING or listed < 3:
-        return False
-    if np.abs(values - values[graph.mirror]).max() > _ROUNDING:
         return False
     greatest = keep_best(with_data(graph.arcs, values), values, listed)[0]
     total = np.log2(listed + 1)

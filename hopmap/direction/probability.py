@@ -18,6 +18,12 @@ def least_degree(graph: Graph) -> int:
     return max(int(np.quantile(graph.out_degree, 0.001)), graph.k)
 
 
+def is_symmetric(graph: Graph, values: np.ndarray) -> bool:
+    """Up to rounding. Weights that were scaled row by row tell of degrees, and not of distances."""
+    values = values.astype(np.float32)
+    return bool(np.abs(values - values[graph.mirror]).mean() <= 1e-3 * values.std())
+
+
 def ordering_keys(graph: Graph, values: np.ndarray) -> np.ndarray | None:
     """`values`, turned to grow with distance, if they put every vertex's neighbours in order.
 

@@ -8,11 +8,17 @@ import numpy as np
 from hopmap.direction.fuzzy import SHARE_CHANNEL, is_fuzzy_union
 from hopmap.direction.learned import learned_beliefs
 from hopmap.direction.ordinal import ordinal_probability
-from hopmap.direction.probability import least_degree, nearest_probability, ordering_keys
+from hopmap.direction.probability import (
+    is_symmetric,
+    least_degree,
+    nearest_probability,
+    ordering_keys,
+)
 from hopmap.direction.selection import best_lists
 from hopmap.direction.summary import DirectedSummary
 from hopmap.direction.volumes import log_volumes, pair_trust
 from hopmap.findings import Findings
+from hopmap.graph.order import untied
 from hopmap.graph.structure import Graph, ranks_of
 from hopmap.options import DirectionMethod
 from hopmap.runtime.progress import Progress, portion, unreported
@@ -74,7 +80,7 @@ def recover_direction(
     if graph.out_degree.max() <= graph.k:
         certain = np.ones(graph.arcs.nnz)
         return _direction(graph, "learned" if method == "auto" else method, certain, certain)
-    if method == "auto" and graph.values is not None:
+    if method == "auto" and graph.values is not None and is_symmetric(graph, graph.values):
         if (keys := ordering_keys(graph, graph.values)) is not None:
             return _nearest(graph, "rank", keys)
         if is_fuzzy_union(graph, graph.values):
@@ -160,7 +166,8 @@ def _direction(
     """Keep each row's highest `scores`, and rank them by `keys`, which grow with distance."""
     directed, kept = best_lists(graph, scores)
     if keys is not None:
-        directed = replace(directed, ranks=ranks_of(directed.arcs, keys[kept]))
+        keys = untied(directed.arcs, keys[kept])
+        directed = replace(directed, ranks=ranks_of(directed.arcs, keys))
     confidence = probability[kept].astype(np.float32, copy=False)
     summary = DirectedSummary(
         method=method, edges=len(confidence), expected_correct=confidence.mean(dtype=float)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from hopmap.graph.order import entries_of
+from hopmap.graph.entries import entries_of
 
 _SAMPLED_ENTRIES = 200_000
 

@@ -8,10 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hopmap.errors import InvalidInput
+from hopmap.graph.copies import is_mostly_copies
+from hopmap.graph.entries import pattern_of
 from hopmap.graph.groups import Groups, two_groups
-from hopmap.graph.kind import directed_kind, union_kind
+from hopmap.graph.kind import directed_kind, union_kind, unlistable_share
 from hopmap.graph.order import is_nearly_complete
 from hopmap.graph.points import Cloud, prepare_cloud
+from hopmap.graph.promotions import promoted_links
 from hopmap.graph.summary import Evidence
 from hopmap.graph.values import interpret
 from hopmap.options import Distances, Options
@@ -19,6 +22,8 @@ from hopmap.reading.dataset import Dataset
 from hopmap.reading.links import is_reversed
 from hopmap.runtime.limits import Limits
 from hopmap.section import Caveat
+
+_MOST_COPIES = 0.15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +39,8 @@ class Plan:
     values: np.ndarray | None = None
     """For each entry of undirected `links`, the input's own value, if its meaning is not known."""
     directed: bool = True
+    unlistable: float = 0
+    """The share of vertices that the search passed over, so that a list spans more than k."""
     trims: bool = False
     """The graph to analyse is made of only each vertex's k nearest links."""
     evidence: Evidence
@@ -114,6 +121,9 @@ def _plan_graph(dataset: Dataset, options: Options, limits: Limits) -> Plan:
             "leave it out, or set kind=points"
         )
     dataset, returned, notes = _with_direction(dataset)
+    if dataset.links is not None and returned.nnz < dataset.links.nnz:
+        dataset, promoted = _without_promotions(dataset)
+        notes += promoted
     links = dataset.links
     assert links is not None
     distances, keys, lengths = interpret(dataset, options.distances)
@@ -133,6 +143,10 @@ def _plan_graph(dataset: Dataset, options: Options, limits: Limits) -> Plan:
     trims = can_trim and (k < measured or is_table)
     if trims:
         evidence = _after_trimming(evidence, degrees, k, directed=directed and measured < n / 2)
+    unlistable = 0.0
+    if directed and not is_table:
+        is_measured = distances not in ("rank", "ignore")
+        evidence, unlistable = _with_rows_in_view(evidence, links, lengths, is_measured)
     is_knn = evidence.kind != "other"
     if is_knn:
         limits.check("max_k", k, "k")
@@ -145,6 +159,7 @@ def _plan_graph(dataset: Dataset, options: Options, limits: Limits) -> Plan:
         links=csr_array((data, links.indices, links.indptr), shape=links.shape),
         values=links.data if has_weights else None,
         directed=directed,
+        unlistable=unlistable,
         trims=trims,
         evidence=evidence,
         notes=notes,
@@ -161,11 +176,29 @@ def _after_trimming(evidence: Evidence, degrees: np.ndarray, k: int, *, directed
     return evidence
 
 
+def _with_rows_in_view(
+    evidence: Evidence, links: csr_array, lengths: np.ndarray | None, is_measured: bool
+) -> tuple[Evidence, float]:
+    """The kind once copies and unlistable vertices are counted, and the share of the latter."""
+    # Distances still tell the density where copies leave most places of a list to others.
+    is_borne = is_measured and lengths is not None and np.mean(lengths == 0) < _MOST_COPIES
+    if not is_borne and is_mostly_copies(links, lengths):
+        reason = (
+            "Most vertices list copies of themselves, which crowd out their neighbours. Search "
+            "again among the distinct rows, or send the points."
+        )
+        return Evidence(kind="other", reason=reason), 0
+    if evidence.kind == "knn" and (share := unlistable_share(links)):
+        why = f"Nobody lists {share:.0%} of the vertices, though their lists are like the others."
+        return Evidence(kind="thinned", reason=f"{evidence.reason} {why}"), share
+    return evidence, 0
+
+
 def _with_direction(dataset: Dataset) -> tuple[Dataset, csr_array, list[str]]:
     """The dataset with its links as a kNN graph has them, the mutual ones, and any note."""
     links = dataset.links
     assert links is not None
-    pattern = csr_array((np.ones(links.nnz, bool), links.indices, links.indptr), shape=links.shape)
+    pattern = pattern_of(links)
     returned = pattern.multiply(pattern.T)
     if returned.nnz and is_reversed(np.diff(links.indptr), np.bincount(links.indices)):
         note = "Each vertex is listed equally often, so the links are taken in reverse."
@@ -178,6 +211,22 @@ def _with_direction(dataset: Dataset) -> tuple[Dataset, csr_array, list[str]]:
     links = csr_array((np.r_[once.data, once.data], ends), shape=links.shape)
     note = "No edge is returned, so each is taken as an undirected edge listed once."
     return replace(dataset, links=links, positions=None), links, [note]
+
+
+def _without_promotions(dataset: Dataset) -> tuple[Dataset, list[str]]:
+    links, positions = dataset.links, dataset.positions
+    assert links is not None
+    if (is_promoted := promoted_links(links, positions)) is None:
+        return dataset, []
+    kept = np.flatnonzero(~is_promoted)
+    indptr = np.searchsorted(kept, links.indptr).astype(np.int32)
+    links = csr_array((links.data[kept], links.indices[kept], indptr), shape=links.shape)
+    note = (
+        f"Dropped {is_promoted.sum():,} links that tell no nearness: to an item that is pinned, at "
+        "a place that is filled at random, or in a fallback list."
+    )
+    positions = None if positions is None else positions[kept]
+    return replace(dataset, links=links, positions=positions), [note]
 
 
 def _check_graph_k(

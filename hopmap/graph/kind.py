@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 from hopmap.graph.batches import is_drawn_by_batch
 from hopmap.graph.copies import near_heaps
+from hopmap.graph.entries import listed_by_both, pattern_of, sample_arcs
 from hopmap.graph.summary import Evidence
 
 _STRAY_SHARE = 0.01
@@ -16,6 +17,8 @@ _MOST_WORN = 0.1
 _LEAST_RETURNED = 0.08
 # Between those, lists that are no metric's still leave far more vertices out than these.
 _MOSTLY_HUBS = {"returned": 0.25, "never_listed": 0.3}
+# Hubs in high dimension leave up to twice as many unlisted as the counts of 1 and 2 would foretell.
+_FEWEST_UNLISTABLE, _SPIKE = 0.05, 10
 
 
 def directed_kind(
@@ -47,6 +50,27 @@ def directed_kind(
     if is_even:
         return Evidence(kind="knn", reason=f"Nearly every list has {k} entries."), k
     return _filter_of(links, returned, k), k
+
+
+def unlistable_share(links: csr_array) -> float:
+    """The share of vertices that have a full list but that nobody may list, or 0.
+
+    Such are queries beside documents, and items that were filtered out before the search. Strays
+    go unlisted too, but their lists overlap less, and many others are then listed only once.
+    """
+    in_degree = np.bincount(links.indices, minlength=links.shape[0])
+    never, once, twice = np.bincount(in_degree, minlength=3)[:3].clip(1)
+    fewest = max(_FEWEST_UNLISTABLE * len(in_degree), _SPIKE * once * max(once / twice, 1), 30)
+    if never < fewest:
+        return 0
+    pattern = pattern_of(links)
+    ordinary = (np.diff(links.indptr) > 0) & ~near_heaps(links)
+    groups = ordinary & (in_degree == 0), ordinary & (in_degree > 0)
+    if groups[0].sum() < fewest or not groups[1].any():
+        return 0
+    samples = (listed_by_both(pattern, *sample_arcs(links, group, 1000)) for group in groups)
+    unlisted, listed = (shared.nnz / shared.shape[0] for shared in samples)
+    return float(groups[0].sum() / ordinary.sum()) if unlisted > 0.95 * listed else 0
 
 
 def union_kind(degrees: np.ndarray, asked: int | None) -> tuple[Evidence, int]:
@@ -104,8 +128,8 @@ def _by_degrees(degrees: np.ndarray, noun: str) -> Evidence:
         kind="other",
         reason=f"Its {noun} run from {degrees.min()} to {degrees.max()} (median "
         f"{np.median(degrees):g}) among {len(degrees):,} vertices, as in a mutual, "
-        "shared-neighbour or social graph. Send each vertex's k nearest neighbours, with k below "
-        "half the vertices: Seurat's nn graph, or scanpy's distances.",
+        "shared-neighbour, radius or social graph. Send each vertex's k nearest neighbours, with k "
+        "below half the vertices: Seurat's nn graph, or scanpy's distances.",
     )
 
 
@@ -132,7 +156,8 @@ def _too_few_returned(links: csr_array, returned: csr_array, ordinary: np.ndarra
     return (
         f"Only {share:.0%} of its arcs are returned, and {never:.0%} of its vertices are never "
         "listed, as in lists by inner product, by co-occurrence or at random. Search by cosine "
-        "or Euclidean distance instead, or send the vectors with metric=cosine."
+        "or Euclidean distance instead, or send the vectors with metric=cosine. If those vertices "
+        "were barred from the lists, leave their own lists out too."
     )
 
 

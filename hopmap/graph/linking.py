@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from hopmap.graph.canonical import in_order_of
 from hopmap.graph.inspection import Plan
+from hopmap.graph.order import untied
 from hopmap.graph.points import great_circle
 from hopmap.graph.search import nearest
 from hopmap.graph.structure import ArcData, Graph, build_graph, keep_best, with_data
@@ -59,12 +60,13 @@ def link(plan: Plan, ids: pa.Array, progress: Progress) -> Linked:
             links.data = great_circle(links.data)
     assert links is not None
     data: ArcData | None = "distances" if plan.has_distances else "keys" if plan.has_order else None
+    if data == "keys" and plan.cloud is None:
+        links = with_data(links, untied(links, links.data))
     used = _nearest_links(links, plan.k) if plan.trims else links
     if plan.values is not None:
         used, data = with_data(links, plan.values), "values"
-    graph, order = build_graph(
-        used, k=plan.k, directed=plan.directed, data=data, kind=plan.evidence.kind
-    )
+    k, kind = round(plan.k / (1 - plan.unlistable)), plan.evidence.kind
+    graph, order = build_graph(used, k=k, directed=plan.directed, data=data, kind=kind)
     vertex = np.empty_like(order)
     vertex[order] = np.arange(graph.n)
     vertex = vertex[spot]

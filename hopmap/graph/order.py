@@ -9,6 +9,8 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array
 
+from hopmap.graph.entries import entries_of, sample_arcs
+
 Trend = Literal[-1, 0, 1]
 """1 if keys grow with distance, −1 if they fall, and 0 if the links do not say."""
 
@@ -19,6 +21,7 @@ _FAINTEST = 0.05
 _UNANIMOUS = 0.93
 # Most lists show their order so plainly that an eighth of the sample leaves no doubt.
 _PLAIN, _PLAINLY_SPLIT = 0.25, 0.87
+_ROWS_READ, _OFTEN = 100, 0.1
 
 
 def trend(links: csr_array, keys: np.ndarray) -> Trend:
@@ -65,12 +68,28 @@ def is_nearly_complete(links: csr_array) -> bool:
     return bool(np.median(np.diff(links.indptr)) >= 0.9 * (links.shape[0] - 1))
 
 
-def entries_of(links: csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The entries of `rows` in turn, each with the position of its row among them."""
-    starts = links.indptr[rows]
-    lengths = links.indptr[rows + 1] - starts
-    owner = np.repeat(np.arange(len(rows)), lengths)
-    return owner, np.arange(len(owner)) + (starts - lengths.cumsum() + lengths)[owner]
+def are_often_tied(links: csr_array, keys: np.ndarray) -> bool:
+    """Whether `keys` are so coarse, as rounded scores are, that the order of ties matters."""
+    sources, entries = sample_arcs(links, np.ones(links.shape[0], bool), _ROWS_READ)
+    return len(np.unique(sources + 1j * keys[entries])) < (1 - _OFTEN) * len(entries)
+
+
+def untied(links: csr_array, keys: np.ndarray) -> np.ndarray:
+    """Keys with frequent ties broken at random.
+
+    Broken by number, they would put the same vertices first in every list, which reads as a slope.
+    """
+    if not are_often_tied(links, keys):
+        return keys
+    return np.searchsorted(np.unique(keys), keys) + np.random.default_rng(0).random(len(keys))
+
+
+def order_within_ties(links: csr_array, keys: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """How far each entry stands behind the mean of those in its list that have the same key."""
+    rows = np.repeat(np.arange(links.shape[0]), np.diff(links.indptr))
+    levels = np.unique(keys)
+    tie = np.unique(rows * len(levels) + np.searchsorted(levels, keys), return_inverse=True)[1]
+    return positions - (np.bincount(tie, positions) / np.bincount(tie))[tie]
 
 
 def _trend_of_profiles(matrix: csr_array) -> Trend:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hopmap.errors import InvalidInput
-from hopmap.graph.order import is_nearly_complete, trend
+from hopmap.graph.order import are_often_tied, is_nearly_complete, order_within_ties, trend
 from hopmap.graph.points import check_magnitude
 from hopmap.options import Distances
 from hopmap.reading.dataset import Dataset
@@ -15,6 +15,10 @@ from hopmap.reading.dataset import Dataset
 _ROUNDING = 1e-3
 # Fewer links than this may be too few to show their order, so the caller is believed.
 _FEW = 2000
+_FOR_SCORES = (
+    "distances=similarity for a cosine, or distances=rank for other scores; make distances "
+    "symmetric by their maximum, and not by a sum or a mean"
+)
 
 
 class Order(NamedTuple):
@@ -42,8 +46,11 @@ def interpret(dataset: Dataset, asked: Distances | None) -> Order:
         return Order("ignore")
     values = links.data if dataset.has_values else None
     by_position, by_value = (_growing(links, keys) for keys in (dataset.positions, values))
+    if by_position is not None and by_value is not None and are_often_tied(links, by_value):
+        # Ties keep their order if the values were rounded after sorting, and not before.
+        is_kept = trend(links, order_within_ties(links, by_value, by_position)) > 0
+        by_position = by_position if is_kept else None
     if by_position is not None or by_value is not None:
-        # Positions come first, because values may tie.
         return Order("rank", by_value if by_position is None else by_position, by_value)
     if asked == "rank" and values is None and dataset.positions is not None and links.nnz < _FEW:
         return Order(asked, dataset.positions)
@@ -84,7 +91,7 @@ def _check_sense(links: csr_array, meaning: Distances) -> None:
         sense, remedy = (
             ("lower", "distances=plain, squared or cosine")
             if is_similarity
-            else ("higher", "distances=similarity for a cosine, or distances=rank for other scores")
+            else ("higher", _FOR_SCORES)
         )
         raise InvalidInput(
             f"distances={meaning} contradicts the links, which show that a {sense} value is "

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hopmap.graph.structure import INWARD, MUTUAL, OUTWARD, Graph, entry_rows
+from hopmap.graph.structure import INWARD, MUTUAL, OUTWARD, Graph
 from hopmap.models.mlp import load_model
 from hopmap.runtime.kernels import in_parallel, kernel
 from hopmap.runtime.threads import by_blocks
@@ -21,7 +21,9 @@ MODEL = "local_dimension"
 STEPS = 3
 
 # Distances whose ratio is this close to 0 or to 1 are copies or ties, which tell nothing.
-_TIE = 1e-5
+TIE = 1e-5
+# By chance, one arc in 100,000 lies this many times deeper in its ball than the mean of its list.
+_NEAR_COPY = 12
 _STATISTICS = 12
 _SPREAD = (0, 8)
 """Of those, the overlap and the popularity."""
@@ -30,7 +32,7 @@ _SPREAD = (0, 8)
 def local_dimension(graph: Graph, *, measured: bool) -> np.ndarray:
     """From the distances if `measured`, else from the links. NaN where nothing shows it."""
     if measured:
-        totals = measured_depths(graph)
+        totals = measured_depths(graph)[:, :2]
     else:
         evidence, network = list_evidence(graph), load_model(MODEL)
         depth = np.exp(by_blocks(lambda rows: network(evidence(rows))[:, 0], graph.n))
@@ -43,15 +45,14 @@ def local_dimension(graph: Graph, *, measured: bool) -> np.ndarray:
 
 
 def measured_depths(graph: Graph) -> np.ndarray:
-    """For each list, how many of its arcs count, and the sum of their log(r_j / r_jl)."""
+    """For each list, the count, sum and sum of squares of its log(r_j / r_jl), and log r_j.
+
+    Arcs that tie with the longest, and those to copies and near copies, do not count.
+    """
     assert graph.distances is not None
-    rows, lengths = entry_rows(graph.arcs), graph.distances
-    radius = np.zeros(graph.n, lengths.dtype)
-    np.maximum.at(radius, rows, lengths)
-    ratio = (lengths / np.where(radius > 0, radius, 1)[rows]).astype(np.float32)
-    counts = (ratio > _TIE) & (ratio < 1 - _TIE)
-    depth = -np.log(np.where(counts, ratio, 1))
-    return np.c_[np.bincount(rows, counts, graph.n), np.bincount(rows, depth, graph.n)]
+    moments, distances = np.empty((graph.n, 4)), graph.distances.astype(np.float64, copy=False)
+    in_parallel(_log_ratios, graph.n, graph.arcs.indptr, distances, moments, work=len(distances))
+    return moments
 
 
 def list_evidence(graph: Graph) -> Callable[[slice | np.ndarray], np.ndarray]:
@@ -125,3 +126,25 @@ def _describe_lists(
         own[i, 6], own[i, 7] = mutual / length, agreement / earliness
         own[i, 8], own[i, 9] = popularity[i], hub
         own[i, 10] = np.sqrt(max(hub_squares / length - hub**2, 0.0))
+
+
+@kernel
+def _log_ratios(
+    start: int, stop: int, indptr: np.ndarray, distances: np.ndarray, moments: np.ndarray
+) -> None:
+    for i in range(start, stop):
+        row = distances[indptr[i] : indptr[i + 1]]
+        radius = count = total = squares = inside = outside = 0.0
+        for length in row:
+            radius = max(radius, length)
+        # A near copy would rule the mean depth, but not the mean length, which is d / (d + 1).
+        for length in row:
+            if length < (1 - TIE) * radius:
+                inside, outside = inside + length, outside + radius - length
+        least = radius * max(TIE, np.exp(-_NEAR_COPY * outside / inside))
+        for length in row:
+            if least < length < (1 - TIE) * radius:
+                depth = np.log(radius / length)
+                count, total, squares = count + 1, total + depth, squares + depth**2
+        moments[i, 0], moments[i, 1], moments[i, 2] = count, total, squares
+        moments[i, 3] = np.log(radius)
