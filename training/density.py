@@ -1,7 +1,7 @@
 """The filters of `hopmap.solvers.bands`, and the error bars of what they give."""
 
 from dataclasses import dataclass, replace
-from typing import get_args
+from typing import Self, get_args
 
 import numpy as np
 from numpy.random import Generator
@@ -51,6 +51,7 @@ ERROR = (
 )
 SLACK = 0.1
 """Added to each error, lest the few flat densities, whose error can vanish, set the gains."""
+_FEW_ARCS = 60_000
 DIMENSIONS = {1: 2, 2: 12, 3: 6, 4: 3, 5: 3, 6: 2, 7: 1, 8: 2, 10: 3, 12: 1, 16: 1, 20: 1, 30: 1}
 """Of the known densities, with their relative frequencies."""
 
@@ -88,8 +89,34 @@ class Example:
         return error if name == "absolute" else error - error.mean()
 
 
+@dataclass(frozen=True)
+class Draw:
+    """What kind of graph is simulated."""
+
+    messy: bool
+    distant: bool
+    heaped: bool
+    recovered: bool
+    most_arcs: int
+
+    @classmethod
+    def of(cls, number: int, most_arcs: int) -> Self:
+        """One graph in three is messy, one in five has recovered arcs, one in ten heaps."""
+        from_end = SETTINGS.graphs - number
+        distant, vast = 0 < from_end <= SETTINGS.distant, number % 20 == 1
+        messy, heaped = number % 3 == 0 and not distant, number % 10 == 5 and not distant
+        recovered = number % 5 == 1 or (distant and from_end <= SETTINGS.distant / 3)
+        if heaped or distant or (recovered and not vast):
+            arcs = _FEW_ARCS
+        elif vast:
+            arcs = SETTINGS.most_recovered_arcs
+        else:
+            arcs = SETTINGS.usual_arcs if number % 7 else SETTINGS.most_arcs
+        return cls(messy, distant, heaped, recovered, min(arcs, most_arcs))
+
+
 def fit() -> dict[str, MLP]:
-    simulated = [examples(number, _most_arcs(number)) for number in range(SETTINGS.graphs)]
+    simulated = [examples(number) for number in range(SETTINGS.graphs)]
     models = {}
     for name in get_args(Filter):
         graphs = [found[name] for found in simulated if name in found]
@@ -97,12 +124,6 @@ def fit() -> dict[str, MLP]:
         if name != "radius":
             models[f"density_{name}_error"] = fit_error_bars(name, network, graphs)
     return models
-
-
-def _most_arcs(number: int) -> int:
-    if number % 20 == 1:
-        return SETTINGS.most_recovered_arcs
-    return SETTINGS.usual_arcs if number % 7 else SETTINGS.most_arcs
 
 
 def errors(seed: int) -> dict[str, float]:
@@ -118,17 +139,10 @@ def errors(seed: int) -> dict[str, float]:
     return found
 
 
-def examples(number: int, most_arcs: int) -> dict[Filter, Example]:
-    """One graph in three is messy, one in five has recovered arcs, one in ten heaps of copies."""
-    rng = np.random.default_rng([number, 3])
-    distant = 0 < SETTINGS.graphs - number <= SETTINGS.distant
-    messy, heaped = (number % 3 == 0 and not distant), (number % 10 == 5 and not distant)
-    recovered = number % 5 == 1 or (distant and SETTINGS.graphs - number <= SETTINGS.distant / 3)
-    if heaped or distant or (recovered and number % 20 != 1):
-        most_arcs = min(most_arcs, 60_000)
-    neighbors, d, log_density = _simulate(
-        rng, messy=messy, distant=distant, heaped=heaped, most_arcs=most_arcs
-    )
+def examples(number: int, most_arcs: int = SETTINGS.most_recovered_arcs) -> dict[Filter, Example]:
+    rng, draw = np.random.default_rng([number, 3]), Draw.of(number, most_arcs)
+    messy, recovered = draw.messy, draw.recovered
+    neighbors, d, log_density = _simulate(rng, draw)
     # Graphs tell the dimension only roughly, and less well the higher it is.
     guess = d * rng.lognormal(0, 0.02 + 0.035 * np.log(max(d, 1)) + 0.05 * messy)
     k = neighbors.indices.shape[1]
@@ -215,7 +229,7 @@ def fit_filter(name: Filter, graphs: list[Example]) -> MLP:
         return (error.abs().mean(dim=1) + SLACK).log().mean()
 
     evidence = np.vstack([example.evidence for example in graphs])
-    # These two have the fewest graphs and the noisiest targets, and would learn each by heart.
+    # These two have the noisiest targets, and would learn each graph by heart.
     decay = 0.2 if name in ("relative", "refined") else 0.05
     widths = [*SETTINGS.hidden, terms.shape[1]]
     return fit_mlp(
@@ -223,12 +237,11 @@ def fit_filter(name: Filter, graphs: list[Example]) -> MLP:
     )
 
 
-def _simulate(
-    rng: Generator, *, messy: bool, distant: bool, heaped: bool, most_arcs: int
-) -> tuple[Neighbors, float, np.ndarray]:
+def _simulate(rng: Generator, draw: Draw) -> tuple[Neighbors, float, np.ndarray]:
     """A cloud's lists, its dimension and its log density."""
     k = int(log_uniform(rng, 3, 120) if rng.random() < 0.3 else log_uniform(rng, 8, 40))
     d = rng.choice(list(DIMENSIONS), p=np.array([*DIMENSIONS.values()]) / sum(DIMENSIONS.values()))
+    messy, most_arcs = draw.messy, draw.most_arcs
     is_vast = most_arcs > SETTINGS.most_arcs and d <= 6
     most = 5000 if messy else 150_000 if is_vast else 60_000 if d <= 3 else 10_000
     most = max(min(most_arcs // k, most), 8 * k)
@@ -237,8 +250,8 @@ def _simulate(
     if messy:
         points, log_density = messy_cloud(rng, n, variants=True), np.zeros(n)
     else:
-        points, log_density = (distant_clusters if distant else known_density)(rng, n, d)
-    if heaped:
+        points, log_density = (distant_clusters if draw.distant else known_density)(rng, n, d)
+    if draw.heaped:
         points, log_density = _with_heaps(rng, points, log_density, k)
     neighbors = nearest(points, k)
     if messy:

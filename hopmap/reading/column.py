@@ -50,6 +50,8 @@ class Column:
     decimal_comma: bool = False
     is_index: bool = False
     """A pandas frame was indexed by this column."""
+    is_batch: bool = False
+    """A row joins the lists of several records, as a page of an API's answers does."""
 
     def __post_init__(self) -> None:
         # How many cells each row holds.
@@ -58,7 +60,8 @@ class Column:
         self.is_string = self.cells.type in (pa.string(), TEXT)
         self.role = role_of(self.name)
         self.is_named = not AUTOMATIC.fullmatch(self.name)
-        self.is_row_names = bool(ROW_NAMES.fullmatch(self.name)) and not self.is_list
+        is_named_so = bool(ROW_NAMES.fullmatch(self.name)) and not self.is_list
+        self.is_row_names = is_named_so and (self.name != "index" or self.dtype != "real")
 
     def __str__(self) -> str:
         return f"column {shown(self.name)}" if self.name else "the row names"

@@ -37,6 +37,7 @@ def read_ids(source: Any, rows: int, request: Request) -> pa.Array:
 
     with within("the ids"):
         table = _read(source, request, ",;\t", is_header)
+        table.check_rectangular()
         column = table.find_ids(None) if table.is_named else None
         named = [c for c in table.columns if not c.counts_rows] or table.columns
         return distinct_ids(column if column in named else named[0])
@@ -54,7 +55,12 @@ def read_labels(source: Any, ids: pa.Array, request: Request) -> dict[str, pa.Ar
         source = source.to_frame(source.name or "label")
     with within("the labels"):
         table, index = _read(source, request, ",;\t| ", is_header), Index(ids)
-        if not (key := _find_key(table, index)):
+        are_numbered = Column("id", pa.chunked_array([ids])).counts_rows
+        if table.raggedness and are_numbered and not table.columns[0].is_numeric:
+            # The projector's metadata may be one column of any text.
+            table = _read(source, request, "\t", is_header)
+        table.check_rectangular()
+        if not (key := _find_key(table, index, are_numbered)):
             return as_labels(table.without())
         vertices, _ = index.number(pa.chunked_array([distinct_ids(key)]))
         rows = pc.index_in(np.arange(n := len(ids), dtype=np.int32), pa.array(vertices))
@@ -75,7 +81,6 @@ def _read(source: Any, request: Request, delimiters: str, is_header: HeaderTest)
         raise InvalidInput("there are no rows; give a list or a table with one for each vertex")
     if table.bare and len(table.columns) == 1 and table.columns[0].is_list:
         table = spread(table.columns[0], bare=True)
-    table.check_rectangular()
     is_lone = len(table.columns) == 1 and not table.is_named
     return Table([replace(table.columns[0], name="label")]) if is_lone else table
 
@@ -94,7 +99,7 @@ def _of_value(value: Any, request: Request) -> Table:
     return as_table([{**cell, "id": key} for key, cell in zip(value, cells, strict=True)], request)
 
 
-def _find_key(table: Table, index: Index) -> Column | None:
+def _find_key(table: Table, index: Index, are_numbered: bool) -> Column | None:
     """The column that holds the most ids, or None if the rows go by position."""
     n, matches = len(index.ids), dict[Column, int]()
     for column in table.columns if len(table.columns) > 1 else []:
@@ -108,7 +113,6 @@ def _find_key(table: Table, index: Index) -> Column | None:
     found = [c for c in found if not (c.is_row_names and c.is_numeric)] or found
     key = max(found, key=matches.__getitem__, default=None)
     fits = table.rows == n and all(column.name.casefold() != "id" for column in table.columns)
-    are_numbered = Column("id", pa.chunked_array([index.ids])).counts_rows
     if key is None:
         # So TensorBoard's projector has its metadata beside tensors without names.
         if fits and (table.bare or are_numbered or len(table.without()) == 1):
@@ -118,10 +122,10 @@ def _find_key(table: Table, index: Index) -> Column | None:
             f"{listed(index.ids[:2].to_pylist())}; add one, or give a label for each of {n:,} rows"
         )
     # Whole numbers match numbered vertices by accident.
-    is_accident = fits and are_numbered and key.dtype == "whole"
+    is_accident = table.rows == n and are_numbered and key.dtype == "whole"
     if is_accident and key.is_row_names and not key.counts_rows:
         raise InvalidInput(
             "the index could be the vertices' numbers or be left over from sorting; "
             "name it id to match by it, or reset it to go by position"
         )
-    return None if is_accident and (key.is_row_names or (table.bare and matches[key] < n)) else key
+    return None if is_accident and (key.is_row_names or matches[key] < n) else key

@@ -16,7 +16,7 @@ _ANY_WORD: dict[Role, str] = {
     "source": "source src from query origin anchor",
 }
 _LAST_WORD: dict[Role, str] = {
-    "id": "id ids uuid key name names sku isbn asin barcode barcodes cell node vertex item "
+    "id": "id ids uuid pk key name names sku isbn asin barcode barcodes cell node vertex item "
     "product sample word zip zipcode",
     "label": "label labels class cluster category group type digit leiden louvain",
     "coordinate": "x y z lon lng long longitude lat latitude",

@@ -52,6 +52,8 @@ _FOREIGN = {
         rb"\d+ \d+\r?\n[^ ]+ .{0,400}[\x00-\x08\x0e-\x1f]",
         "KeyedVectors.load_word2vec_format(path, binary=True).save_word2vec_format(file)",
     ),
+    "LIBSVM": (rb"[-+\d.,]+( \d+:[-+\d.e]+){2}", "sklearn's load_svmlight_file and np.save"),
+    "Feather 1": (rb"FEA1", "pandas.read_feather(path).to_parquet(file)"),
     "Excel 97": (rb"\xd0\xcf\x11\xe0", "Save As, to .xlsx or CSV"),
     "tar": (rb".{257}ustar", "tar xf, and give the files or their folder"),
 }
@@ -130,8 +132,10 @@ def read_files(paths: Iterable[Path], request: Request, of_value: Reader, **own:
     return parts[0] if len(parts) == 1 else _stacked(parts, request)
 
 
-def _data_files(names: Iterable[str]) -> list[str]:
+def _data_files(names: list[str]) -> list[str]:
     """Without the likes of _SUCCESS, .crc and __MACOSX."""
+    if any("_delta_log/" in name for name in names):
+        raise InvalidInput("a Delta table keeps rows that were deleted; export it as plain Parquet")
     kept = (name for name in names if not any(part[0] in "._" for part in PurePath(name).parts))
     return sorted(kept, key=natural_order)
 

@@ -201,6 +201,7 @@ def _sniff(lines: list[str], candidates: str) -> tuple[str, bool]:
     lines = re.sub(r"\[[^][]*\]|\{[^{}]*\}", "0", "".join(lines)).splitlines()
     usual = [c for c in candidates if 2 * sum(c in line for line in lines) >= len(lines)]
     everywhere = [c for c in usual if c != " " and all(c in line for line in lines)]
+    everywhere = ["\t"] if "\t" in everywhere and ",\t" not in lines[0] else everywhere
     choices = [c for c in everywhere if f"{c} " not in lines[0]] or usual or ["\t"]
     count = max(2, min(30, _SNIFFED_CHARACTERS // max(map(len, lines))))
     sample = "\n".join(line[:_SNIFFED_CHARACTERS].strip("\r\n ") for line in lines[-count:])

@@ -116,8 +116,9 @@ def read_network(stream: IO[bytes], request: Request) -> Table:
         return [node.get(name) for node in graph.nodes.values()]
 
     # igraph and GML number the vertices, and keep their names beside the numbers.
+    are_numbers = all(re.fullmatch(r"n?\d+", str(node)) for node in graph)
     named = [c for c in map(attribute, ("name", "label")) if len(set(c) - {None}) == len(graph)]
-    nodes = Table([], ids=flat_column("id", named[0] if named else list(graph)))
+    nodes = Table([], ids=flat_column("id", named[0] if named and are_numbers else list(graph)))
     nodes = take_beside(nodes, names, attribute, request)
     ids = dict(zip(graph, nodes.ids.cells.to_pylist() if nodes.ids else (), strict=True))
     edges = graph.to_directed(as_view=True).edges(data=True)

@@ -65,7 +65,7 @@ def flatten(name: str, values: Any) -> list[Column]:
         rows = [v if isinstance(v, ROW) else () if v is None or v != v else (v,) for v in values]
         is_numpy = types == {np.ndarray} and len({(row.dtype, row.ndim) for row in values}) == 1
         items = np.concatenate(values) if is_numpy else list(chain.from_iterable(rows))
-        return _in_lists(flatten(name, items), np.fromiter(map(len, rows), np.int64))
+        return _in_lists(name, flatten(name, items), np.fromiter(map(len, rows), np.int64))
     if any(issubclass(kind, Mapping) for kind in types):
         return _of_records(name, [value if isinstance(value, Mapping) else {} for value in values])
     try:
@@ -84,7 +84,7 @@ def _of_records(name: str, records: list[Mapping]) -> list[Column]:
         if all(isinstance(value, int | float) for value in values):
             keys = flatten(f"{prefix}key", list(chain.from_iterable(records)))
             lengths = np.fromiter(map(len, records), np.int64)
-            return _in_lists([*keys, *flatten(f"{prefix}value", values)], lengths)
+            return _in_lists(name, [*keys, *flatten(f"{prefix}value", values)], lengths)
     rarest = 0 if len(counts) <= 32 and entries >= n else _RAREST_KEY * n
     kept = [key for key, count in counts.items() if count >= rarest]
     columns = [c for key in kept for c in flatten(f"{prefix}{key}", [r.get(key) for r in records])]
@@ -102,7 +102,7 @@ def _of_cells(name: str, cells: pa.ChunkedArray) -> list[Column]:
     if isinstance(kind, _LISTS):
         cells = cells.cast(pa.list_(kind.field(0).type)) if pa.types.is_map(kind) else cells
         lengths = pc.list_value_length(cells).fill_null(0).to_numpy().astype(np.int64)
-        return _in_lists(_of_cells(name, pc.list_flatten(cells)), lengths)
+        return _in_lists(name, _of_cells(name, pc.list_flatten(cells)), lengths)
     if pa.types.is_dictionary(kind):
         # Arrow cannot take from the string views in which Polars keeps its categories.
         plain = TEXT if "string" in str(kind.value_type) else kind.value_type
@@ -113,7 +113,7 @@ def _of_cells(name: str, cells: pa.ChunkedArray) -> list[Column]:
     return [Column(name, cells.cast(pa.float32()) if pa.types.is_float16(kind) else cells)]
 
 
-def _in_lists(items: list[Column], lengths: np.ndarray) -> list[Column]:
+def _in_lists(name: str, items: list[Column], lengths: np.ndarray) -> list[Column]:
     """Columns with a row for each item, as columns whose rows hold `lengths` items."""
     columns = []
     for column in items:
@@ -123,7 +123,8 @@ def _in_lists(items: list[Column], lengths: np.ndarray) -> list[Column]:
                 columns.append(Column(f"{column.name}.{part}", column.cells[start::2], lengths))
         elif column.is_list:
             ends = np.r_[0, column.counts.cumsum()][np.r_[0, lengths.cumsum()]]
-            columns.append(replace(column, lengths=np.diff(ends)))
+            is_batch = column.name != name and lengths.max() > 1
+            columns.append(replace(column, lengths=np.diff(ends), is_batch=is_batch))
         else:
             columns.append(replace(column, lengths=lengths))
     return columns

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice, takewhile, zip_longest
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopmap.options import Options
-from hopmap.reading.column import MISSING, is_numeral, is_whole
+from hopmap.reading.column import MISSING, NUMBER, is_numeral, is_whole
 from hopmap.reading.names import role_of
 from hopmap.reading.table import Table
 
@@ -91,12 +92,15 @@ def is_over_numbers(row: Row, rows: list[Row]) -> bool:
 
 
 def _numbers_the_columns(first: Row, rows: list[Row], options: Options) -> bool:
-    """Whether `first` is a header like 0,1,2, which pandas writes for unnamed columns."""
-    start = int(not is_whole(first[0]))
-    run, below = list(first[start:]), [cell for row in rows for cell in row[start:] if cell]
+    """Whether `first` is a header like 0,1,2, as pandas writes, or a scale of years or lengths."""
+    places = [place for place, cell in enumerate(first) if is_numeral(cell)]
+    run, *others = ([row[i] for i in places if i < len(row)] for row in (first, *rows))
+    below = [cell for row in others for cell in row if cell]
     if list(first) == ["0"]:
         # A writer that gives every number a point would have written 0.0.
         return all("." in cell for cell in below) and below != sorted(below)
+    if len(rows) > 10 and _is_scale(run) and 2 * len(set(run) & set(below)) <= len(run):
+        return 10 * sum(map(_is_scale, others)) < len(others)
     lowest = int(run[0]) if run[1:] and run[0] and run[0].isdecimal() else -1
     if lowest < 0 or run != [str(lowest + place) for place in range(len(run))]:
         return False
@@ -108,6 +112,12 @@ def _numbers_the_columns(first: Row, rows: list[Row], options: Options) -> bool:
     # It could be an edge, unless it would give vertex 0 another degree than all the others.
     degrees = list(Counter(row[0] for row in rows if row[0] != rows[-1][0]).values())
     return not lowest and len(degrees) > 2 and min(degrees) == max(degrees) > 1
+
+
+def _is_scale(cells: Row) -> bool:
+    """Whether numbers rise as they would not by chance: by equal steps, or by many."""
+    steps = np.diff([float(cell) if cell and NUMBER.fullmatch(cell) else np.nan for cell in cells])
+    return len(steps) > 1 and steps.min() > 0 and (len(steps) > 8 or not np.ptp(steps))
 
 
 def numeric_columns(rows: Sequence[Row], width: int) -> set[int]:

@@ -20,7 +20,7 @@ from hopmap.reading.table import Table
 
 _DECIMAL = re.compile(r"[-+]?\d*([.,])\d+([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_TOTAL = re.compile(r"(Grand [Tt]otal|Totals?|TOTALS?|Sum|SUM):?")
+_TOTAL = re.compile(r"(Grand [Tt]otal|Totals?|TOTALS?|Sum|SUM|Summe|Gesamt|All|Average|Mean):?")
 
 
 def table_of_text(

@@ -8,7 +8,7 @@ from hopmap.errors import InvalidInput
 from hopmap.reading.dataset import Dataset
 from hopmap.reading.formats.flattening import of_columns, of_matrix
 from hopmap.reading.kinds import adjacency, graphs, points
-from hopmap.reading.kinds.cell_lists import as_lists
+from hopmap.reading.kinds.cell_lists import as_columns, as_lists
 from hopmap.reading.kinds.choice import choose_layout
 from hopmap.reading.names import automatic_name
 from hopmap.reading.request import Request
@@ -38,7 +38,7 @@ def _set_aside(table: Table, request: Request) -> Table:
     values = table.find_run(options.distance_key, "distance_key")
     ids = [table.find(getattr(options, name), name) for name in ("id_column", "source_column")]
     kept = [c for c in table.columns if c in ids or c not in (*labels, *values)]
-    columns = [column if column in ids else as_lists(column) for column in kept]
+    columns = [part for c in kept for part in ([c] if c in ids else as_columns(c))]
     values = [*table.values, *map(as_lists, values)]
     return replace(table, columns=columns, values=values, labels=[*table.labels, *labels])
 

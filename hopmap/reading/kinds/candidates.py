@@ -1,9 +1,8 @@
 """The layouts of lists and of edges that the types of a table's columns allow."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, combinations, compress, pairwise
+from itertools import chain, combinations, pairwise
 
 import numpy as np
 
@@ -138,8 +137,8 @@ def _groups(columns: list[Column], table: Table) -> Iterator[list[Column]]:
     yield from ([column] for column in columns if column.is_list)
     families = runs_of(column for column in columns if not column.is_list)
     runs, loose = [run for run in families if run[1:]], [run[0] for run in families if not run[1:]]
-    for group in [*runs, loose] if len(runs) > 1 else [[*chain(*runs), *loose]]:
-        if group or rest:
+    for group in [*runs, loose]:
+        if group or (rest and not runs):
             yield [*group, *rest]
 
 
@@ -159,7 +158,7 @@ def _by_id_or_row(layout: Layout) -> Layout:
         return by_id if ids.closure > rows.closure or (is_whole and rows.closure < 0.95) else by_row
     if (rows.overlaps or ids.overlaps) and rows.support != ids.support:
         return by_row if rows.support > ids.support else by_id
-    closes_better = rows.closure > ids.closure and rows.links >= ids.links
+    closes_better = (rows.links, rows.closure) > (ids.links, ids.closure)
     is_unnamed = owner is None or (owner.is_row_names and owner.counts_rows)
     return by_row if closes_better or is_unnamed else by_id
 
@@ -167,10 +166,8 @@ def _by_id_or_row(layout: Layout) -> Layout:
 def _without_strays(layout: Layout) -> Layout:
     """Without the plain columns that do not link as the others do, such as a title or a count."""
     columns, width = layout.columns, len(layout.columns)
-    sizes = Counter(family(column.name) for column in columns)
-    is_loose = np.array([sizes[family(c.name)] < 2 or not c.is_named for c in columns])
-    is_loose[-1] &= not columns[-1].is_list
-    if width < 2 or not is_loose.any() or not (evidence := layout.evidence).closure:
+    is_whole = layout.is_run and layout.first.is_named
+    if width < 2 or is_whole or not (evidence := layout.evidence).closure:
         return layout
     closure = evidence.by_place(evidence.closing, width)
     is_stray = closure < 0.1 * np.nanmax(closure)
@@ -179,7 +176,5 @@ def _without_strays(layout: Layout) -> Layout:
         rates = evidence.by_place(evidence.is_supported, width)
         chance, typical = evidence.chance / evidence.links, np.nanpercentile(rates, 75)
         is_stray |= is_count & ~(rates >= chance + (typical - chance) / 4)
-    elif len(sizes) < width:
-        is_stray |= is_count
-    kept = list(compress(columns, ~(is_stray & is_loose)))
+    kept = [c for c, is_out in zip(columns, is_stray, strict=True) if c.is_list or not is_out]
     return replace(layout, columns=kept) if 0 < len(kept) < width else layout

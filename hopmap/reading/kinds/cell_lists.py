@@ -1,7 +1,9 @@
 """Lists that are kept as text: [1 2], ['a', 'b'], {a,b}, tensor([1., 2.]) or 1.5;2.5;3."""
 
 import ast
+import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +11,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hopmap.reading.column import NUMBER, TEXT, Column
+from hopmap.reading.formats.flattening import flatten
 
 _LIST = r"(?s)^(?:[\w.]+\()?[\[{]+(?P<items>.*?)[\]}]+(?:,\s*\w+=.*)?\)?$"
 _NUMBERS = rf"^(?:[a-zA-Z]*\()?{NUMBER.pattern}(?:[,;|\s]+{NUMBER.pattern}){{2,}}\)?$"
 _EMPTY = ("", "\\N", "NULL")
 _NUMPY_SCALAR = r"np\.\w+\(([^)]*)\)"
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,]+""")
+
+
+def as_columns(column: Column) -> list[Column]:
+    """Cells of JSON that list records, or ids with a number each, give a column for each field."""
+    first = "".join(column.sample[:1]) if column.is_string and not column.is_list else ""
+    if re.match(r'\[\s*\{|\{\s*"[^"]*":\s*[-\d]', first):
+        with suppress(ValueError, RecursionError):
+            values = [json.loads(cell or "null") for cell in column.cells.to_pylist()]
+            fields = flatten(column.name, values)
+            if fields and all(field.is_list for field in fields):
+                return [replace(field, locate=column.locate) for field in fields]
+    return [as_lists(column)]
 
 
 def as_lists(column: Column) -> Column:
@@ -63,6 +78,10 @@ def split_joined(column: Column, ids: pa.Array | pa.ChunkedArray) -> Column | No
     def are_ids(words: list[str]) -> bool:
         return 2 * pc.is_in(pa.array(words, TEXT), ids.cast(TEXT)).true_count > len(words)
 
+    if column.sample and all(re.search(r":-?\d*\.\d+$", cell) for cell in column.sample):
+        # Of a:0.9|b:0.8, the order tells enough.
+        bare = pc.replace_substring_regex(column.cells, f":{NUMBER.pattern}", "")
+        column = replace(column, cells=bare)
     for separator in "|;, ":
         cells = [cell for cell in column.sample if separator in cell]
         parts = [part.strip() for cell in cells for part in cell.split(separator)]

@@ -78,7 +78,8 @@ class Layout:
         self.is_numeric = all(column.is_numeric for column in columns)
         self.is_run = len({family(column.name) for column in columns}) == 1
         # What stands for no neighbour, unless it is the id of a row.
-        self.padding = ("-1", "", *(MISSING if len(columns) > 1 or self.is_numeric else ()))
+        fillers = ("0", "-") if self.kind == "neighbors" else ()
+        self.padding = ("-1", "", *fillers, *(MISSING if columns[1:] or self.is_numeric else ()))
 
     @property
     def evidence(self) -> Evidence:

@@ -43,7 +43,7 @@ def _named(pattern: str, columns: list[Column]) -> list[Column]:
 
 def _vectors(columns: list[Column], table: Table) -> list[Column]:
     """The widest columns of lists. Those of whole numbers must be of one length."""
-    lists = [column for column in columns if column.is_list]
+    lists = [column for column in columns if column.is_list and column.name != "bbox"]
     even = [c for c in lists if np.mean(np.isin(c.counts, (0, np.median(c.counts)))) >= 0.9]
     found = even or [c for c in lists if c.dtype == "real" or table.bare]
     return [c for c in found if all(2 * len(c.cells) > len(other.cells) for other in found)]
@@ -63,13 +63,21 @@ def _is_serial(column: Column, numbers: list[Column]) -> bool:
     # Measurements within so narrow a range would repeat, in more than 99 tables of 100.
     is_dense = column.counts_rows or len(values) ** 2 > 10 * np.ptp(values) + 10
     reals = sum(other.dtype == "real" for other in numbers)
-    is_account = values.min() >= 1e5 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
+    # Two such columns may as well be eastings and northings.
+    is_account = reals > 0 and list(filter(_may_be_account, numbers)) == [column]
     # All that follows it is one vector: a run such as pc1, pc2... or many reals.
     is_run = len(numbers) > 2 and [run[0] for run in runs_of(numbers)] == numbers[:2]
     is_token = column is numbers[0] and (
         is_run or len(numbers) - 1 == reals >= 8 or not numbers[1:]
     )
-    return is_dense or is_token or (is_account and reals > 0) or column.name.lower().endswith("id")
+    return is_dense or is_token or is_account or column.name.lower().endswith("id")
+
+
+def _may_be_account(column: Column) -> bool:
+    """Whether distinct whole numbers all have the same number of digits, and six or more."""
+    is_whole = column.dtype == "whole" and column.role != "coordinate" and column.is_distinct
+    digits = np.log10(column.numbers().clip(1)) // 1 + 1 if is_whole else np.zeros(1)
+    return digits.min() == digits.max() >= 6
 
 
 def are_sparse(indices: Column, values: Column) -> bool:
@@ -87,6 +95,8 @@ def read(table: Table, layout: Layout, request: Request) -> Dataset:
     if request.options.metric == "haversine" and first.name.endswith("geometry.coordinates"):
         # GeoJSON may add a height.
         points = points[:, :2]
+    elif request.options.metric == "haversine" and re.search("(?i)lat.*lo?n", first.name):
+        points = points[:, ::-1]
     if points.dtype not in (np.float32, np.float64):
         request.check_size(8 * points.size)
         points = points.astype(np.float64)
@@ -102,6 +112,8 @@ def read(table: Table, layout: Layout, request: Request) -> Dataset:
 def _check_vectors(layout: Layout, others: list[Column], request: Request) -> None:
     if any(are_sparse(c, values) for values in layout.columns for c in layout.columns + others):
         raise InvalidInput("the vectors are sparse; make them dense, as vector_to_array does")
+    if layout.first.is_batch:
+        raise InvalidInput(f"{layout.first} holds several vectors in a row; write each on its own")
     plain = [column for column in others if column.dtype == "real" and not column.is_list]
     if layout.columns[1:] or (len(plain) > 2 * layout.width + 4 and not request.options.key):
         rivals = listed(layout.columns if layout.columns[1:] else layout.columns + plain)
@@ -123,7 +135,8 @@ def _check_plain_numbers(layout: Layout, others: list[Column], request: Request)
     spans = np.ptp(as_matrix([column.head(1000) for column in columns]).astype(float), axis=0)
     widest = columns[int(spans.argmax())]
     is_dwarfing = len(spans) > 2 and spans.max() > 100 * np.sort(spans)[-2] > 0
-    if is_dwarfing and not is_asked and widest.dtype == "whole" and widest.is_distinct:
+    is_dwarfing &= widest.dtype == "whole" and widest.is_distinct
+    if not is_asked and (is_dwarfing or (spans[2:].any() and _may_be_account(widest))):
         raise InvalidInput(
             f"{widest} holds distinct whole numbers that dwarf the others; name it as id_column "
             "or in label_columns, or set kind=points to use it as a coordinate"
