@@ -16,6 +16,7 @@ from scipy.sparse import save_npz
 import hopmap
 from benchmarks import cases, interfaces, published, service
 from benchmarks.measure import print_table, profile, profile_here, seconds
+from benchmarks.unions import connectivities
 from hopmap.graph.search import nearest
 from hopmap_worker.warmup import load_kernels
 
@@ -112,9 +113,17 @@ def shapes(folder: Path) -> None:
         "100,000 with hubs (100-D)": (sample(cases.heavy_tails, 100_000, 100), 15, True),
         "the same, undirected": (sample(cases.heavy_tails, 100_000, 100), 15, False),
         "500,000 in 10,000 components": (islands, 15, True),
+        "2,500, undirected, k = 250": (sample(cases.clusters, 2500, 2), 250, False),
     }
-    rows = ([name, *_stage_figures(graph_file(folder, *how))] for name, how in graphs.items())
-    print_table(["graph", *_STAGE_HEADER], rows)
+
+    def rows() -> Iterator[list[object]]:
+        for name, how in graphs.items():
+            yield [name, *_stage_figures(graph_file(folder, *how))]
+        weights = connectivities(sample(cases.clusters, 1_000_000, 5), 15)
+        save_npz(path := folder / "weights.npz", weights, compressed=False)
+        yield ["1,000,000 with scanpy's weights (5-D)", *_stage_figures(path)]
+
+    print_table(["graph", *_STAGE_HEADER], rows())
 
 
 _STAGE_HEADER = [*STAGES, "all", "peak GB", "longest silence"]

@@ -39,10 +39,12 @@ class Beliefs:
         return self.states[:, number] / np.float32(ONE)
 
     def revised(self, probability: np.ndarray) -> Self:
-        """These beliefs, with a better `probability` from elsewhere."""
-        states = self.states.copy()
-        means = messages.store_probability(self.edges, probability, states)
-        return replace(self, states=states, row_means=means, probability=probability)
+        """These beliefs, with a better `probability` from elsewhere.
+
+        They take over the states, a copy of which would be a large job's peak of memory.
+        """
+        means = messages.store_probability(self.edges, probability, self.states)
+        return replace(self, row_means=means, probability=probability)
 
 
 def learned_beliefs(

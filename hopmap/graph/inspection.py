@@ -9,17 +9,15 @@ from scipy.sparse import csr_array
 
 from hopmap.errors import InvalidInput
 from hopmap.graph.copies import is_mostly_copies
-from hopmap.graph.entries import pattern_of
 from hopmap.graph.groups import Groups, two_groups
 from hopmap.graph.kind import directed_kind, union_kind, unlistable_share
 from hopmap.graph.order import is_nearly_complete
 from hopmap.graph.points import Cloud, prepare_cloud
-from hopmap.graph.promotions import promoted_links
+from hopmap.graph.repair import repair
 from hopmap.graph.summary import Evidence
 from hopmap.graph.values import interpret
 from hopmap.options import Distances, Options
 from hopmap.reading.dataset import Dataset
-from hopmap.reading.links import is_reversed
 from hopmap.runtime.limits import Limits
 from hopmap.section import Caveat
 
@@ -120,10 +118,7 @@ def _plan_graph(dataset: Dataset, options: Options, limits: Limits) -> Plan:
             f"{name}={getattr(options, name)} applies to points, but the input is a graph; "
             "leave it out, or set kind=points"
         )
-    dataset, returned, notes = _with_direction(dataset)
-    if dataset.links is not None and returned.nnz < dataset.links.nnz:
-        dataset, promoted = _without_promotions(dataset)
-        notes += promoted
+    dataset, returned, notes = repair(dataset)
     links = dataset.links
     assert links is not None
     distances, keys, lengths = interpret(dataset, options.distances)
@@ -192,41 +187,6 @@ def _with_rows_in_view(
         why = f"Nobody lists {share:.0%} of the vertices, though their lists are like the others."
         return Evidence(kind="thinned", reason=f"{evidence.reason} {why}"), share
     return evidence, 0
-
-
-def _with_direction(dataset: Dataset) -> tuple[Dataset, csr_array, list[str]]:
-    """The dataset with its links as a kNN graph has them, the mutual ones, and any note."""
-    links = dataset.links
-    assert links is not None
-    pattern = pattern_of(links)
-    returned = pattern.multiply(pattern.T)
-    if returned.nnz and is_reversed(np.diff(links.indptr), np.bincount(links.indices)):
-        note = "Each vertex is listed equally often, so the links are taken in reverse."
-        return replace(dataset, links=links.T.tocsr(), positions=None), returned, [note]
-    if returned.nnz:
-        return dataset, returned, []
-    # Adding the transpose would drop the stored zeros, which are edges.
-    once = links.tocoo()
-    ends = np.r_[once.row, once.col], np.r_[once.col, once.row]
-    links = csr_array((np.r_[once.data, once.data], ends), shape=links.shape)
-    note = "No edge is returned, so each is taken as an undirected edge listed once."
-    return replace(dataset, links=links, positions=None), links, [note]
-
-
-def _without_promotions(dataset: Dataset) -> tuple[Dataset, list[str]]:
-    links, positions = dataset.links, dataset.positions
-    assert links is not None
-    if (is_promoted := promoted_links(links, positions)) is None:
-        return dataset, []
-    kept = np.flatnonzero(~is_promoted)
-    indptr = np.searchsorted(kept, links.indptr).astype(np.int32)
-    links = csr_array((links.data[kept], links.indices[kept], indptr), shape=links.shape)
-    note = (
-        f"Dropped {is_promoted.sum():,} links that tell no nearness: to an item that is pinned, at "
-        "a place that is filled at random, or in a fallback list."
-    )
-    positions = None if positions is None else positions[kept]
-    return replace(dataset, links=links, positions=positions), [note]
 
 
 def _check_graph_k(

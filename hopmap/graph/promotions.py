@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from hopmap.graph.copies import near_heaps, repeated_lists
 from hopmap.graph.entries import listed_by_both, pattern_of, sample_arcs
 
-_SAMPLED_ROWS, _FEWEST_VERTICES, _FEWEST_ARCS = 200, 100, 40
+_SAMPLED_ROWS, _FEWEST_VERTICES, _FEWEST_ARCS = 120, 100, 40
 # The last place of true lists has a share of unrelated ends at most 0.17 above the mean.
 _MOSTLY, _MARGIN = 0.75, 0.3
 # A vertex that is listed this many times as often as the mean is no sign that two others are near.
