@@ -4,9 +4,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from hopmap.runtime.threads import thread_map
+
 _GAP = 1000.0
 _SAMPLE = 2000
-_BLOCK_ENTRIES = 2**20
+_BLOCK_ENTRIES = 2**17
 
 
 def last_before_gap(sizes: np.ndarray) -> float:
@@ -33,6 +35,6 @@ class Bulk(NamedTuple):
     def of(cls, points: np.ndarray) -> Self:
         center = np.median(points[:: len(points) // _SAMPLE + 1], axis=0)
         blocks = np.array_split(points, points.size // _BLOCK_ENTRIES + 1)
-        away = np.concatenate([np.abs(block - center).max(axis=1) for block in blocks])
+        away = np.concatenate(thread_map(lambda block: np.abs(block - center).max(axis=1), blocks))
         reach = last_before_gap(away) or 1.0
         return cls(center, reach, np.flatnonzero(away > reach))

@@ -12,9 +12,10 @@ from scipy.sparse import csr_array
 import hopmap
 from hopmap.analysis import analyze
 from hopmap.graph.search import nearest
+from hopmap.graph.search.cells import Cells
 from hopmap.graph.search.descent import Descent
 from hopmap.graph.search.queries import PointIndex
-from hopmap.graph.search.shortlists import Shortlists, lifted
+from hopmap.graph.search.shortlists import lifted
 from hopmap.runtime.progress import unreported
 from hopmap.runtime.threads import thread_count
 
@@ -77,7 +78,8 @@ def _searching() -> None:
         nearest(points, 8)
         PointIndex(points).nearest(points[:2], 8)
     rough = lifted(_PLANE)
-    Descent(rough, Shortlists.of(rough, rough, 4), circle=6).round(unreported)
+    (cells := Cells(rough, rough[:4], width=4, probes=2)).probe(2, unreported)
+    Descent(cells.points, cells.shortlists, circle=6).round(unreported)
 
 
 def _maps() -> None:

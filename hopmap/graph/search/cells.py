@@ -66,11 +66,6 @@ class Cells:
         return tasks
 
     def _compare(self, visit: tuple[np.ndarray, slice]) -> Offers:
-        (visitors, members), cutoff = visit, self.shortlists.cutoff
+        visitors, members = visit
         block = self.points.take(visitors, axis=0) @ dual(self.points[members]).T
-        forth = np.flatnonzero(block < cutoff[visitors, None])
-        hits = np.concatenate([forth, np.flatnonzero(block < cutoff[members].copy())])
-        row, column = np.divmod(hits.astype(np.int32), block.shape[1])
-        visitor, member, turn = visitors[row], members.start + column, len(forth)
-        owners = np.concatenate([visitor[:turn], member[turn:]])
-        return Offers(owners, visitor + member - owners, block.ravel()[hits])
+        return self.shortlists.offers(block, visitors, members.start)

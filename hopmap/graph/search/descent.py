@@ -23,11 +23,9 @@ class Descent:
         step = 4 * BLOCK // size**2 + 1
 
         def join(start: int) -> Offers:
-            batch, room = slice(start, start + step), step * size**2
-            offers = Offers(np.empty(room, "i4"), np.empty(room, "i4"), np.empty(room, "f4"))
+            batch, room = slice(start, start + step), Offers.empty(step * size**2)
             circles = self._circles[batch], earlier[batch]
-            count = _join(self._points, *circles, known.rows, known.sq_dist, *offers)
-            return Offers(*(part[:count].copy() for part in offers))
+            return room.first(_join(self._points, *circles, known.rows, known.sq_dist, *room))
 
         known.improve(join, range(0, n, step), progress)
 

@@ -47,6 +47,13 @@ class Offers(NamedTuple):
     candidates: np.ndarray
     sq_dist: np.ndarray
 
+    @classmethod
+    def empty(cls, count: int) -> Self:
+        return cls(np.empty(count, "i4"), np.empty(count, "i4"), np.empty(count, "f4"))
+
+    def first(self, count: int) -> Self:
+        return self._make(part[:count].copy() for part in self)
+
 
 @dataclass(frozen=True)
 class Shortlists:
@@ -90,6 +97,12 @@ class Shortlists:
 
     def merge(self, offers: Offers) -> None:
         in_parallel(_merge, len(self.rows), *offers, self.rows, self.sq_dist, work=len(offers[0]))
+
+    def offers(self, block: np.ndarray, visitors: np.ndarray, first: int) -> Offers:
+        """What either end may want of a `block` from `visitors` to the rows from `first` on."""
+        room, cutoff = Offers.empty(2 * block.size), self.cutoff
+        cutoffs = cutoff[visitors], cutoff[first : first + block.shape[1]].copy()
+        return room.first(_offer_both_ways(block, visitors, first, *cutoffs, *room))
 
     def improve(
         self, search: Callable[[Task], Offers], tasks: Sequence[Task], progress: Progress
@@ -146,6 +159,40 @@ def _keep_least(
                 value = block[query, column]
                 if value < sq_dist[owner, 0]:
                     _replace_farthest(rows, sq_dist, owner, first + column, value)
+
+
+@kernel
+def _offer_both_ways(
+    block: np.ndarray,
+    visitors: np.ndarray,
+    first: int,
+    row_cutoffs: np.ndarray,
+    column_cutoffs: np.ndarray,
+    owners: np.ndarray,
+    candidates: np.ndarray,
+    values: np.ndarray,
+) -> int:
+    count, columns = 0, block.shape[1]
+    for row, i in enumerate(visitors):
+        cutoff = row_cutoffs[row]
+        for start in range(0, columns, _RUN):
+            if start + _RUN <= columns:
+                hits = np.uint32(0)
+                for offset in range(_RUN):
+                    column = np.uint64(start + offset)
+                    is_hit = block[row, column] < max(cutoff, column_cutoffs[column])
+                    hits = np.uint32(hits | np.uint32(is_hit) << np.uint32(offset))
+            else:
+                hits = np.uint32((1 << columns - start) - 1)
+            while hits:
+                column = np.uint64(start + np.int64(trailing_zeros(hits)))
+                hits = np.uint32(hits & np.uint32(hits - 1))
+                j, value = first + np.int64(column), block[row, column]
+                owners[count], candidates[count], values[count] = i, j, value
+                count += value < cutoff
+                owners[count], candidates[count], values[count] = j, i, value
+                count += value < column_cutoffs[column]
+    return count
 
 
 @kernel
