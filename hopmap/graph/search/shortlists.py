@@ -52,7 +52,7 @@ class Offers(NamedTuple):
         return cls(np.empty(count, "i4"), np.empty(count, "i4"), np.empty(count, "f4"))
 
     def first(self, count: int) -> Self:
-        return self._make(part[:count].copy() for part in self)
+        return type(self)(*(part[:count].copy() for part in self))
 
 
 @dataclass(frozen=True)
