@@ -1,7 +1,13 @@
 """Jobs in a bucket, and inputs read from one, on a real MinIO."""
 
 import io
+import select
 import shutil
+import socket
+import struct
+import threading
+from socketserver import BaseRequestHandler, ThreadingTCPServer
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -153,6 +159,44 @@ def test_a_large_object_goes_up_and_comes_down_in_pieces(bucket, tmp_path):
     size, pieces = objects.stream("a/b")
     assert (size, list(pieces)) == (len(content), [content[:-1000], content[-1000:]])
     assert objects.ranges("a/b").slice(7, size - 9).to_pybytes() == content[7:-2]
+
+
+@pytest.fixture
+def cuts(bucket, minio, monkeypatch):
+    """A relay to MinIO, which resets a connection in place of a reply for each item in the list."""
+    cuts, target = [], urlsplit(minio.access["AWS_ENDPOINT_URL"])
+
+    class Relay(BaseRequestHandler):
+        def handle(self):
+            with (
+                self.request as client,
+                socket.create_connection((target.hostname, target.port)) as s3,
+            ):
+                other = {client: s3, s3: client}
+                while data := (sender := select.select(other, [], [])[0][0]).recv(2**16):
+                    if sender is s3 and cuts:
+                        client.setsockopt(
+                            socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
+                        )
+                        cuts.pop()
+                        return
+                    other[sender].sendall(data)
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        relay.daemon_threads = True
+        threading.Thread(target=relay.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{relay.server_address[1]}")
+        yield cuts
+        relay.shutdown()
+
+
+def test_a_conditional_write_that_is_cut_off_still_says_who_won(bucket, cuts):
+    objects = open_store(Settings(data_dir=bucket)).objects
+    for content, wins in [(b"first", True), (b"second", False)]:
+        cuts.append("reset")
+        assert objects.create("lease", content) is wins
+        assert not cuts
+    assert objects.read("lease") == b"first"
 
 
 @pytest.mark.parametrize("fault", ["bucket", "key"])

@@ -36,6 +36,7 @@ Value = TypeVar("Value")
 
 RECORD_SECONDS, TRANSFER_SECONDS = 3, 120
 """How long one request may take: for a record, and for a piece of a file."""
+RETRIES = 3
 PIECE_BYTES = 2**23
 WHOLE_BYTES = 2**22
 """An object this small comes sooner at once than as the several ranges that opening it takes."""
@@ -182,13 +183,17 @@ class Bucket(Objects):
 
     def _call(self, request: Callable[..., Value], *arguments: Any, **keywords: Any) -> Value:
         """One request, with failures as the `OSError` that a folder would raise."""
-        deadline = time.monotonic() + self._patience
+        deadline, retries = time.monotonic() + self._patience, RETRIES
         while True:
             try:
                 return request(*arguments, **keywords)
             except exceptions.AlreadyExistsError:
                 raise
             except (exceptions.BaseError, OSError) as error:
+                # MinIO hangs up after a write that it refuses, which can cut off the next request.
+                # obstore will not repeat a conditional write, but `create` knows its own.
+                if "kind: Interrupted" in str(error) and (retries := retries - 1) >= 0:
+                    continue
                 # obstore gives the server's own code only within its text.
                 code = re.search(r"<Code>(\w+)</Code>", str(error))
                 cause = code[1] if code else str(error).partition("\n")[0]
@@ -271,5 +276,5 @@ def _client(address: Address, seconds: float) -> S3Store:
             "connect_timeout": timedelta(seconds=RECORD_SECONDS),
             "timeout": timedelta(seconds=seconds),
         },
-        retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=seconds)},
+        retry_config={"max_retries": RETRIES, "retry_timeout": timedelta(seconds=seconds)},
     )
