@@ -1,6 +1,7 @@
 """Stopwatches and the tables that benchmarks print."""
 
 import time
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
@@ -56,6 +57,7 @@ def _cell(value: object) -> str:
 
 
 def profile_here(path: Path, **options: Any) -> Profile:
+    warnings.simplefilter("ignore", hopmap.HopmapWarning)
     reports: list[tuple[str, float]] = []
     result = hopmap.analyze(
         path, progress=lambda stage, _: reports.append((stage, time.perf_counter())), **options

@@ -22,6 +22,7 @@ from hopmap.runtime.limits import Limits
 from hopmap.section import Caveat
 
 _MOST_COPIES = 0.15
+"""The share of links at distance 0 up to which the distances still tell the density."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,7 +142,7 @@ def _plan_graph(dataset: Dataset, options: Options, limits: Limits) -> Plan:
     unlistable = 0.0
     if directed and not is_table:
         is_measured = distances not in ("rank", "ignore")
-        evidence, unlistable = _with_rows_in_view(evidence, links, lengths, is_measured)
+        evidence, unlistable = _corrected_kind(evidence, links, lengths, is_measured)
     is_knn = evidence.kind != "other"
     if is_knn:
         limits.check("max_k", k, "k")
@@ -171,11 +172,10 @@ def _after_trimming(evidence: Evidence, degrees: np.ndarray, k: int, *, directed
     return evidence
 
 
-def _with_rows_in_view(
+def _corrected_kind(
     evidence: Evidence, links: csr_array, lengths: np.ndarray | None, is_measured: bool
 ) -> tuple[Evidence, float]:
     """The kind once copies and unlistable vertices are counted, and the share of the latter."""
-    # Distances still tell the density where copies leave most places of a list to others.
     is_borne = is_measured and lengths is not None and np.mean(lengths == 0) < _MOST_COPIES
     if not is_borne and is_mostly_copies(links, lengths):
         reason = (

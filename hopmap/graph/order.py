@@ -21,6 +21,7 @@ _FAINTEST = 0.05
 _UNANIMOUS = 0.93
 # Most lists show their order so plainly that an eighth of the sample leaves no doubt.
 _PLAIN, _PLAINLY_SPLIT = 0.25, 0.87
+# Ties are frequent if a tenth of the keys in a sample of the lists repeat one of their list.
 _ROWS_READ, _OFTEN = 100, 0.1
 
 

@@ -122,10 +122,15 @@ def _find_key(table: Table, index: Index, are_numbered: bool) -> Column | None:
             f"{listed(index.ids[:2].to_pylist())}; add one, or give a label for each of {n:,} rows"
         )
     # Whole numbers match numbered vertices by accident.
-    is_accident = table.rows == n and are_numbered and key.dtype == "whole"
-    if is_accident and key.is_row_names and not key.counts_rows:
+    if not (table.rows == n and are_numbered and key.dtype == "whole"):
+        return key
+    if key.is_row_names and not key.counts_rows:
         raise InvalidInput(
             "the index could be the vertices' numbers or be left over from sorting; "
             "name it id to match by it, or reset it to go by position"
         )
-    return None if is_accident and (key.is_row_names or matches[key] < n) else key
+    if 0.9 * n <= matches[key] < n and not key.counts_rows:
+        raise InvalidInput(
+            f"{key} lacks a few vertices' numbers; mend it, or drop it to go by position"
+        )
+    return None if key.is_row_names or matches[key] < n else key

@@ -31,6 +31,12 @@ def test_a_first_list_that_rises_by_chance_is_a_row(saved):
     assert len(load(saved(pd.DataFrame(lists).to_csv(index=False, header=False))).ids) == N
 
 
+def test_a_first_point_of_round_numbers_is_a_row(saved):
+    points = np.r_[[[1.0, 2.0, 3.0]], POINTS[1:]]
+    text = pd.DataFrame(points).to_csv(index=False, header=False)
+    np.testing.assert_array_equal(load(saved(text)).points, points)
+
+
 def test_another_column_of_ids_is_no_neighbour():
     assert_is_the_graph(load(WIDE.assign(parent=RNG.permutation(NAMES))), NAMES)
 
@@ -80,7 +86,8 @@ def test_a_place_is_its_geometry_and_not_its_box():
     places = POINTS[:, :2].tolist()
     features = [{"bbox": xy * 2, "geometry": {"coordinates": xy}} for xy in places]
     pairs = [{"latlng": xy[::-1]} for xy in places]
-    for records in (features, pairs):
+    columns = [{"platform_lon": x, "platform_lat": y} for x, y in places]
+    for records in (features, pairs, columns):
         assert load(records, metric="haversine").points.tolist() == places
 
 

@@ -147,6 +147,12 @@ def test_row_numbers_never_shift_or_shuffle_labels(saved):
         assert labels["group"].to_pylist() == WORDS.tolist()
 
 
+def test_shuffled_labels_that_count_from_one_are_refused(saved):
+    table = pd.DataFrame({"id": NUMBERS + 1, "group": WORDS})[::-1]
+    with pytest.raises(InvalidInput, match="lacks a few"):
+        load(points=POINTS, labels=saved(table.to_csv(index=False)))
+
+
 def test_labels_that_match_no_vertex_are_refused(saved):
     for source in (["a", "b"], saved(lines([("id", "label"), *zip(WORDS, NUMBERS, strict=True)]))):
         with pytest.raises(InvalidInput, match=r"in the labels, .* ids such as 'item-"):

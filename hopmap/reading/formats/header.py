@@ -117,7 +117,8 @@ def _numbers_the_columns(first: Row, rows: list[Row], options: Options) -> bool:
 def _is_scale(cells: Row) -> bool:
     """Whether numbers rise as they would not by chance: by equal steps, or by many."""
     steps = np.diff([float(cell) if cell and NUMBER.fullmatch(cell) else np.nan for cell in cells])
-    return len(steps) > 1 and steps.min() > 0 and (len(steps) > 8 or not np.ptp(steps))
+    is_even = len(steps) > 1 and not np.ptp(steps) and "".join(map(str, cells)).isdecimal()
+    return (is_even or len(steps) > 8) and steps.min() > 0
 
 
 def numeric_columns(rows: Sequence[Row], width: int) -> set[int]:

@@ -13,6 +13,7 @@ from hopmap.reading.request import Request
 from hopmap.reading.table import Table, as_labels, as_matrix, runs_of
 
 _LONGITUDE, _LATITUDE = r"longitude|\b(lon|lng|long)\b|^x$", r"latitude|\blat\b|^y$"
+_BOTH = r"\blat\w* ?(lon|lng)"
 _LONGEST_HASH = 128
 """SHA-512 in hexadecimal. Longer cells that are all of one length most likely encode vectors."""
 
@@ -67,9 +68,8 @@ def _is_serial(column: Column, numbers: list[Column]) -> bool:
     is_account = reals > 0 and list(filter(_may_be_account, numbers)) == [column]
     # All that follows it is one vector: a run such as pc1, pc2... or many reals.
     is_run = len(numbers) > 2 and [run[0] for run in runs_of(numbers)] == numbers[:2]
-    is_token = column is numbers[0] and (
-        is_run or len(numbers) - 1 == reals >= 8 or not numbers[1:]
-    )
+    is_vector = is_run or len(numbers) - 1 == reals >= 8
+    is_token = column is numbers[0] and (is_vector or len(numbers) == 1)
     return is_dense or is_token or is_account or column.name.lower().endswith("id")
 
 
@@ -95,7 +95,7 @@ def read(table: Table, layout: Layout, request: Request) -> Dataset:
     if request.options.metric == "haversine" and first.name.endswith("geometry.coordinates"):
         # GeoJSON may add a height.
         points = points[:, :2]
-    elif request.options.metric == "haversine" and re.search("(?i)lat.*lo?n", first.name):
+    elif request.options.metric == "haversine" and first.is_list and _named(_BOTH, [first]):
         points = points[:, ::-1]
     if points.dtype not in (np.float32, np.float64):
         request.check_size(8 * points.size)
