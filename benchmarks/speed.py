@@ -108,10 +108,11 @@ def scale(folder: Path) -> None:
 def shapes(folder: Path) -> None:
     """The default job on awkward graphs."""
     islands = sample(cases.box, 500_000, 2) + 10 * (np.arange(500_000) // 50)[:, None]
+    hubs = np.random.default_rng(7).standard_normal((100_000, 100), np.float32)
     graphs = {
         "100,000, k = 100": (sample(cases.clusters, 100_000, 2), 100, True),
-        "100,000 with hubs (100-D)": (sample(cases.heavy_tails, 100_000, 100), 15, True),
-        "the same, undirected": (sample(cases.heavy_tails, 100_000, 100), 15, False),
+        "100,000 with hubs (100-D)": (hubs, 15, True),
+        "the same, undirected": (hubs, 15, False),
         "500,000 in 10,000 components": (islands, 15, True),
         "2,500, undirected, k = 250": (sample(cases.clusters, 2500, 2), 250, False),
     }
