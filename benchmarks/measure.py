@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
@@ -63,5 +64,7 @@ def profile_here(path: Path, **options: Any) -> Profile:
         path, progress=lambda stage, _: reports.append((stage, time.perf_counter())), **options
     )
     gaps = [(stage, end - start) for (stage, start), (_, end) in pairwise(reports)]
-    stages = {name: sum(gap for stage, gap in gaps if stage == name) for name, _ in gaps}
+    stages: dict[str, float] = defaultdict(float)
+    for stage, gap in gaps:
+        stages[stage] += gap
     return Profile(stages, peak_gb(psutil.Process()), max(gap for _, gap in gaps), result.summary)
