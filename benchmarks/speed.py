@@ -1,4 +1,4 @@
-"""The figures of docs/speed.md, but for the search. All take about half an hour on two cores.
+"""The figures of docs/speed.md, but for the search. All take about 40 minutes on two cores.
 
 python -m benchmarks.speed [PART ...]
 """
