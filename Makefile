@@ -7,7 +7,9 @@ BIN := $(VENV)/bin
 run: $(VENV)/.installed
 	$(BIN)/hopmap serve --demo $(ARGS)
 
+# The kernels are compiled first, or every server that a test starts would compile them at once.
 test: $(VENV)/.installed-test
+	$(BIN)/python -c 'from hopmap_worker.warmup import load_kernels; load_kernels()'
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.installed-test
