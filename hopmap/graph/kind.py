@@ -156,8 +156,8 @@ def _too_few_returned(links: csr_array, returned: csr_array, ordinary: np.ndarra
     return (
         f"Only {share:.0%} of its arcs are returned, and {never:.0%} of its vertices are never "
         "listed, as in lists by inner product, by co-occurrence or at random. Search by cosine "
-        "or Euclidean distance instead; if you did, send the vectors themselves. If those vertices "
-        "were barred from the lists, leave their own lists out too."
+        "or Euclidean distance instead, or send the vectors, with metric=cosine if their lengths "
+        "do not matter. If those vertices were barred from the lists, leave their own lists out."
     )
 
 
