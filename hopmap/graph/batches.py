@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from hopmap.graph.entries import entries_of
+from hopmap.graph.entries import entries_of, sources_of
 
 _SAMPLED_ENTRIES = 200_000
 
@@ -33,7 +33,7 @@ def _skips_nearer(links: csr_array, distances: np.ndarray) -> bool:
     """
     arcs = np.arange(0, links.nnz, links.nnz**2 // links.shape[0] // _SAMPLED_ENTRIES + 1)
     arcs = arcs[np.diff(links.indptr)[links.indices[arcs]] > 0]
-    sources = np.searchsorted(links.indptr, arcs, side="right") - 1
+    sources = sources_of(links, arcs)
     arc, entries = entries_of(links, links.indices[arcs])
     own, theirs = distances[arcs][arc], distances[entries]
     is_back = links.indices[entries] == sources[arc]

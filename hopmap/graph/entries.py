@@ -17,6 +17,11 @@ def entries_of(links: csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return owner, np.arange(len(owner)) + (starts - lengths.cumsum() + lengths)[owner]
 
 
+def sources_of(links: csr_array, entries: np.ndarray) -> np.ndarray:
+    """The row that each of these entries lies in."""
+    return np.searchsorted(links.indptr, entries, side="right") - 1
+
+
 def sample_arcs(links: csr_array, among: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The sources and the entries of about so many lists, of the vertices that `among` marks."""
     chosen = np.flatnonzero(among)

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array
 
-from hopmap.graph.entries import entries_of, sample_arcs
+from hopmap.graph.entries import entries_of, sample_arcs, sources_of
 
 Trend = Literal[-1, 0, 1]
 """1 if keys grow with distance, −1 if they fall, and 0 if the links do not say."""
@@ -38,9 +38,9 @@ def trend(links: csr_array, keys: np.ndarray) -> Trend:
 def _trend_of_arcs(
     links: csr_array, keys: np.ndarray, count: int, faintest: float, unanimous: float
 ) -> Trend:
-    n, indptr = links.shape[0], links.indptr
+    n = links.shape[0]
     arcs = np.random.default_rng(0).choice(links.nnz, min(count, links.nnz), replace=False)
-    sources, targets = np.searchsorted(indptr, arcs, side="right") - 1, links.indices[arcs]
+    sources, targets = sources_of(links, arcs), links.indices[arcs]
     (own, own_entry), (theirs, their_entry) = entries_of(links, sources), entries_of(links, targets)
 
     def mean(arc: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hopmap.graph.copies import near_heaps, repeated_lists
-from hopmap.graph.entries import listed_by_both, pattern_of, sample_arcs
+from hopmap.graph.entries import listed_by_both, pattern_of, sample_arcs, sources_of
 
 _SAMPLED_ROWS, _FEWEST_VERTICES, _FEWEST_ARCS = 120, 100, 40
 # The last place of true lists has a share of unrelated ends at most 0.17 above the mean.
@@ -48,7 +48,7 @@ def promoted_links(links: csr_array, positions: np.ndarray | None) -> np.ndarray
         is_promoted |= np.isin(positions, odd)
     if len(entries := np.flatnonzero(is_promoted)):
         # A pinned item keeps the links of its true neighbours, which it returns.
-        sources = np.searchsorted(links.indptr, entries, side="right") - 1
+        sources = sources_of(links, entries)
         is_promoted[entries] = pattern[links.indices[entries], sources] == 0
     if recurs.any():
         # Equal lists have the same least member.

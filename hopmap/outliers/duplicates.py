@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
+from hopmap.graph.entries import sources_of
 from hopmap.graph.structure import Graph, entry_rows
 
 # A search that expands ‖x − y‖² leaves copies up to this share of their radius apart.
@@ -40,7 +41,7 @@ def _order_tells(graph: Graph, dimension: float | None) -> bool:
 
 def _joined(graph: Graph, arcs: np.ndarray) -> np.ndarray:
     """The components that these arcs make."""
-    ends = np.searchsorted(graph.arcs.indptr, arcs, side="right") - 1, graph.arcs.indices[arcs]
+    ends = sources_of(graph.arcs, arcs), graph.arcs.indices[arcs]
     links = csr_array((np.ones(len(arcs)), ends), shape=graph.arcs.shape)
     return csgraph.connected_components(links, directed=False)[1]
 
